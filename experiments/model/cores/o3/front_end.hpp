@@ -1,0 +1,91 @@
+#pragma once
+
+#include <optional>
+
+#include "cores/predictor.hpp"
+#include "memory/memory_system.hpp"
+#include "program/hart.hpp"
+
+namespace rvmod::o3 {
+
+struct Fetched {
+    const Instruction *instruction;
+    uint64_t pc;
+    uint64_t number; // in fetch order
+    uint64_t predicted_pc;
+    bool predicted_taken;
+};
+
+// An order to drop everything fetched after an instruction and to go on at `pc`.
+struct Redirect {
+    uint64_t after_number;
+    uint64_t pc;
+    bool mispredicted, taken;
+};
+
+// A stage's input. What it cannot pass on is held, and while it holds anything it stalls the
+// stage before it and leaves new arrivals for a later cycle.
+struct StageInput {
+    unsigned held = 0, arriving = 0;
+
+    unsigned available() const { return held != 0 ? held : arriving; }
+    unsigned total() const { return held + arriving; }
+    void finish_cycle(unsigned passed)
+    {
+        held += arriving - passed;
+        arriving = 0;
+    }
+};
+
+// Fetch and decode. Instructions stay in one queue until they are renamed; each stage counts
+// how many of them are its own.
+class FrontEnd {
+  public:
+    // What the later stages said in the previous cycle.
+    struct Signals {
+        const std::optional<Redirect> &redirect;
+        uint64_t committed_number;
+        bool rename_stalls;
+    };
+
+    FrontEnd(Hart &hart, MemorySystem &memory, const Machine &machine);
+
+    // Returns how many instructions were decoded; rename may take them in the next cycle.
+    unsigned tick(Cycle now, const Signals &signals);
+    void on_notice(const Notice &notice);
+
+    const Fetched &oldest() const { return queue.front(); }
+    void take_oldest()
+    {
+        queue.pop_front();
+        decoded--;
+    }
+
+  private:
+    enum class State : uint8_t { Running, Redirected, Waiting, Refused, Faulted };
+
+    void redirect(const Redirect &order);
+    void fetch(Cycle now);
+    unsigned decode(bool rename_stalls);
+    void request_line(Tick now);
+    uint64_t needed_line() const { return (pc + (has_first_half ? 2 : 0)) & ~(line_bytes - 1); }
+
+    Hart &hart;
+    MemorySystem &memory;
+    Predictor predictor;
+    unsigned width;
+    uint64_t line_bytes;
+
+    State state = State::Running;
+    uint64_t pc, next_number = 1;
+    uint64_t buffered_line = UINT64_MAX, request_token = 0;
+    bool buffer_valid = false, has_first_half = false, cache_blocked = false;
+
+    Ring<Fetched> queue;
+    unsigned decoded = 0, in_fetch_queue = 0;
+    StageInput decode_input;
+    bool decode_stalls = false;
+    std::optional<Redirect> from_decode;
+};
+
+} // namespace rvmod::o3

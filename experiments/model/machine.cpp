@@ -1,0 +1,110 @@
+#include "machine.hpp"
+
+#include <charconv>
+
+#include "error.hpp"
+
+namespace rvmod {
+
+Settings::Settings(const std::vector<std::string> &arguments)
+{
+    for (const std::string &argument : arguments) {
+        const size_t equals = argument.find('=');
+        if (equals == std::string::npos)
+            throw BadInput("expected key=value, not \"" + argument + "\"");
+        values[argument.substr(0, equals)] = argument.substr(equals + 1);
+    }
+}
+
+const std::string &Settings::text(const std::string &key) const
+{
+    if (!has(key))
+        throw BadInput("the setting " + key + " is missing");
+    return values.at(key);
+}
+
+std::vector<std::string> Settings::list(const std::string &key) const
+{
+    std::vector<std::string> items;
+    std::istringstream stream(text(key));
+    for (std::string item; std::getline(stream, item, ',');)
+        items.push_back(item);
+    return items;
+}
+
+uint64_t Settings::positive(const std::string &key) const
+{
+    const std::string &digits = text(key);
+    const char *end = digits.data() + digits.size();
+    uint64_t value = 0;
+    if (std::from_chars(digits.data(), end, value).ptr != end || value == 0)
+        throw BadInput("the setting " + key + " must be a positive number");
+    return value;
+}
+
+namespace {
+
+// Reads the values of one table of the machine description.
+struct Section {
+    const Settings &settings;
+    std::string name;
+
+    unsigned operator()(const char *key) const
+    {
+        return static_cast<unsigned>(settings.positive(name + "." + key));
+    }
+};
+
+CacheShape cache_shape(const Section &get)
+{
+    return {get("size_kib"),         get("ways"),  get("tag_latency"),     get("data_latency"),
+            get("response_latency"), get("mshrs"), get("targets_per_mshr")};
+}
+
+MemoryShape memory_shape(const Section &get) { return {get("channels"), get("interleave_bytes")}; }
+
+PredictorShape predictor_shape(const Section &get)
+{
+    return {get("local_histories"), get("local_counters"), get("global_counters"),
+            get("choice_counters"), get("target_entries"), get("return_entries")};
+}
+
+MinorShape minor_shape(const Section &get)
+{
+    return {get("width"), get("accesses_in_flight"), get("store_buffer_entries")};
+}
+
+O3Shape o3_shape(const Section &get)
+{
+    return {get("width"),         get("reorder_entries"),   get("issue_entries"),
+            get("load_entries"),  get("store_entries"),     get("integer_registers"),
+            get("memory_ports")};
+}
+
+} // namespace
+
+Machine::Machine(const Settings &settings)
+    : clock_mhz(settings.positive("clock_mhz")), line_bytes(settings.positive("line_bytes")),
+      l1i(cache_shape({settings, "l1i"})), l1d(cache_shape({settings, "l1d"})),
+      l2(cache_shape({settings, "l2"})), memory(memory_shape({settings, "memory"})),
+      predictor(predictor_shape({settings, "predictor"})), minor(minor_shape({settings, "minor"})),
+      o3(o3_shape({settings, "o3"}))
+{
+    for (const std::string &name : settings.list("units")) {
+        const Section get{settings, "units." + name};
+        units.push_back({name, get("count"), get("delay"), get("interval")});
+    }
+    if (unit_named("alu") != alu_unit || unit_named("mul") != mul_unit ||
+        unit_named("div") != div_unit)
+        throw BadInput("the units must begin with alu, mul and div");
+}
+
+uint8_t Machine::unit_named(const std::string &name) const
+{
+    for (size_t index = 0; index < units.size(); index++)
+        if (units[index].name == name)
+            return static_cast<uint8_t>(index);
+    throw BadInput("the machine has no unit " + name);
+}
+
+} // namespace rvmod

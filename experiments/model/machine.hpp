@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace rvmod {
+
+using Cycle = uint64_t;
+
+struct CacheShape {
+    unsigned size_kib, ways;
+    unsigned tag_latency, data_latency, response_latency;
+    unsigned mshrs, targets_per_mshr;
+};
+
+struct MemoryShape {
+    unsigned channels, interleave_bytes;
+};
+
+struct UnitShape {
+    std::string name;
+    unsigned count, delay, interval;
+};
+
+struct PredictorShape {
+    unsigned local_histories, local_counters, global_counters, choice_counters;
+    unsigned target_entries, return_entries;
+};
+
+struct MinorShape {
+    unsigned width, accesses_in_flight, store_buffer_entries;
+};
+
+struct O3Shape {
+    unsigned width, reorder_entries, issue_entries, load_entries, store_entries;
+    unsigned integer_registers, memory_ports;
+};
+
+// The first positions in Machine::units. Added instructions bring further units.
+enum StockUnit : uint8_t { alu_unit, mul_unit, div_unit, no_unit = 0xff };
+
+// Command-line arguments of the form key=value.
+class Settings {
+  public:
+    explicit Settings(const std::vector<std::string> &arguments);
+    bool has(const std::string &key) const { return values.count(key) != 0; }
+    const std::string &text(const std::string &key) const;
+    std::vector<std::string> list(const std::string &key) const;
+    uint64_t positive(const std::string &key) const;
+
+  private:
+    std::map<std::string, std::string> values;
+};
+
+// A machine description, resolved for one core. docs/machine.md gives each value's meaning.
+struct Machine {
+    explicit Machine(const Settings &settings);
+    uint8_t unit_named(const std::string &name) const;
+
+    unsigned clock_mhz, line_bytes;
+    CacheShape l1i, l1d, l2;
+    MemoryShape memory;
+    PredictorShape predictor;
+    MinorShape minor;
+    O3Shape o3;
+    std::vector<UnitShape> units;
+};
+
+} // namespace rvmod

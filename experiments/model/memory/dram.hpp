@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "memory/time.hpp"
+
+namespace rvmod {
+
+// DDR4-2400 channels with open rows and refresh. Reads are served in order of arrival; writes
+// are buffered by the controller and cost nothing here.
+class Dram {
+  public:
+    explicit Dram(const Machine &machine);
+
+    // When the controller has the answer to a read that arrives at `now`.
+    Tick read(uint64_t address, Tick now);
+
+  private:
+    static constexpr unsigned banks_per_channel = 32; // two ranks of 16
+
+    struct Bank {
+        uint64_t open_row = UINT64_MAX;
+        unsigned row_accesses = 0;
+        Tick may_close = 0, may_open = 0, may_read = 0;
+    };
+    struct Channel {
+        std::array<Bank, banks_per_channel> banks;
+        Tick bus_free = 0;
+        uint64_t refreshes = 0;
+    };
+
+    Tick picoseconds(uint64_t span) const { return span * clock_mhz / 1000; }
+    void refresh_if_due(Channel &channel, Tick now) const;
+    void close_row(Bank &bank, Tick now) const;
+
+    std::vector<Channel> channels;
+    uint64_t interleave_bytes, clock_mhz, bursts_per_line;
+};
+
+} // namespace rvmod

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "memory/time.hpp"
+
+namespace rvmod {
+
+// Which lines a set-associative cache holds. The least recently used way is replaced.
+class TagArray {
+  public:
+    struct Way {
+        uint64_t line = UINT64_MAX;
+        Tick used = 0;
+        Tick filled = 0; // when the last of its data arrives
+        bool dirty = false;
+
+        bool valid() const { return line != UINT64_MAX; }
+    };
+
+    TagArray(const CacheShape &shape, unsigned line_bytes)
+        : ways(uint64_t{shape.size_kib} * 1024 / line_bytes), ways_per_set(shape.ways),
+          set_mask(ways.size() / shape.ways - 1)
+    {
+    }
+
+    Way *touch(uint64_t line, Tick now)
+    {
+        Way *set = &ways[(line & set_mask) * ways_per_set];
+        for (Way *way = set; way != set + ways_per_set; way++) {
+            if (way->line == line) {
+                way->used = now;
+                return way;
+            }
+        }
+        return nullptr;
+    }
+
+    // Returns the way that was displaced.
+    Way insert(const Way &incoming)
+    {
+        Way *set = &ways[(incoming.line & set_mask) * ways_per_set];
+        Way *victim = set;
+        for (Way *way = set; way != set + ways_per_set; way++)
+            if (way->used < victim->used)
+                victim = way;
+        const Way displaced = *victim;
+        *victim = incoming;
+        return displaced;
+    }
+
+  private:
+    std::vector<Way> ways;
+    unsigned ways_per_set;
+    uint64_t set_mask;
+};
+
+} // namespace rvmod

@@ -1,0 +1,41 @@
+/* The small runtime of programs that run on a simulator: it calls `int main(void)` and exits
+ * with its result. */
+#ifndef RVMOD_RUNTIME_H
+#define RVMOD_RUNTIME_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* All of these write to standard output, unbuffered. */
+void rvmod_write(const void *bytes, size_t count);
+void rvmod_print(const char *text);
+void rvmod_print_unsigned(uint64_t value);
+void rvmod_print_signed(int64_t value);
+void rvmod_print_hex(uint64_t value);
+
+_Noreturn void rvmod_exit(int status);
+
+/* Reading a counter waits for everything before it, and holds back everything after it. */
+static inline uint64_t rvmod_cycles(void)
+{
+#if defined(__riscv)
+    uint64_t count;
+    __asm__ volatile("rdcycle %0" : "=r"(count) : : "memory");
+    return count;
+#else
+    uint32_t low, high;
+    __asm__ volatile("rdtsc" : "=a"(low), "=d"(high) : : "memory");
+    return (uint64_t)high << 32 | low;
+#endif
+}
+
+#if defined(__riscv)
+static inline uint64_t rvmod_instructions(void)
+{
+    uint64_t count;
+    __asm__ volatile("rdinstret %0" : "=r"(count) : : "memory");
+    return count;
+}
+#endif
+
+#endif

@@ -1,0 +1,20 @@
+/* Double-word arithmetic and the compiler hints that the kernels share. */
+#ifndef RVMOD_WIDE_H
+#define RVMOD_WIDE_H
+
+#include <stdint.h>
+
+__extension__ typedef unsigned __int128 rvmod_wide;
+
+/* For loops whose bounds are constant at each call, so that their arrays live in registers. */
+#define RVMOD_SPECIALISED static inline __attribute__((always_inline))
+#define RVMOD_UNROLLED _Pragma("GCC unroll 16")
+
+static inline uint64_t rvmod_high_word(rvmod_wide value) { return (uint64_t)(value >> 64); }
+
+static inline uint64_t rvmod_mul_high(uint64_t a, uint64_t b)
+{
+    return rvmod_high_word((rvmod_wide)a * b);
+}
+
+#endif

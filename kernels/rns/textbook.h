@@ -1,0 +1,19 @@
+/* The paper's form of a base extension: one row of the table after another, reducing every
+ * product. Include a word back end first. */
+#include <rvmod/rns.h>
+#include <rvmod/word.h>
+
+static inline uint64_t dot(uint64_t sum, const uint64_t *a, const uint64_t *b, size_t count,
+                           uint64_t channel)
+{
+    for (size_t i = 0; i < count; i++)
+        sum = word_mul_add(a[i], b[i], sum, channel);
+    return sum;
+}
+
+static void extend(uint64_t *sums, uint64_t *digits, const rvmod_rns_extension *extension, size_t n)
+{
+    for (size_t j = 0; j < n; j++)
+        sums[j] =
+            dot(sums[j], digits, extension->table + j * n, n, word_channel(extension->moduli[j]));
+}

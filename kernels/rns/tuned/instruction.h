@@ -1,0 +1,85 @@
+/* Base extension with the Xmodarith instructions, as Horner chains: every step is one addmod and
+ * one mulmod. Within a group the multiplier is 2^64; between groups it is a table word, the ratio
+ * of one group's weight to the next one's. */
+#include "groups.h"
+
+/* Rows times chains steps are in flight, which covers the two delays of the default machine. */
+enum { ROWS = 4, CHAINS = 2, DOT_SUMS = 4 };
+
+static inline uint64_t dot(uint64_t sum, const uint64_t *a, const uint64_t *b, size_t count,
+                           uint64_t m)
+{
+    uint64_t sums[DOT_SUMS] = {sum};
+    size_t i = 0;
+    for (; i + DOT_SUMS <= count; i += DOT_SUMS) {
+        RVMOD_UNROLLED
+        for (size_t k = 0; k < DOT_SUMS; k++)
+            sums[k] = word_mul_add(a[i + k], b[i + k], sums[k], m);
+    }
+    for (; i < count; i++)
+        sums[0] = word_mul_add(a[i], b[i], sums[0], m);
+    return addmod(addmod(sums[0], sums[1], m), addmod(sums[2], sums[3], m), m);
+}
+
+RVMOD_SPECIALISED const uint64_t *extend_rows(uint64_t *sums, const uint64_t *moduli,
+                                              const uint64_t *table, const uint64_t *words,
+                                              const uint64_t *end, size_t rows, size_t size)
+{
+    uint64_t m[ROWS], radix[ROWS], chains[CHAINS][ROWS] = {{0}};
+    RVMOD_UNROLLED
+    for (size_t row = 0; row < rows; row++) {
+        m[row] = moduli[row];
+        radix[row] = -2 * m[row];
+    }
+    do {
+        RVMOD_UNROLLED
+        for (size_t place = size; place-- > 0;) {
+            RVMOD_UNROLLED
+            for (size_t chain = 0; chain < CHAINS; chain++) {
+                const uint64_t word = words[chain * size + place];
+                RVMOD_UNROLLED
+                for (size_t row = 0; row < rows; row++) {
+                    const uint64_t multiplier = place > 0 ? radix[row] : table[chain * rows + row];
+                    chains[chain][row] =
+                        mulmod(addmod(chains[chain][row], word, m[row]), multiplier, m[row]);
+                }
+            }
+        }
+        table += CHAINS * rows;
+        words += CHAINS * size;
+    } while (words != end);
+    RVMOD_UNROLLED
+    for (size_t row = 0; row < rows; row++)
+        sums[row] = addmod(chains[0][row] + sums[row], chains[1][row], m[row]);
+    return table;
+}
+
+RVMOD_SPECIALISED void extend_groups(uint64_t *sums, uint64_t *digits,
+                                     const rvmod_rns_extension *extension, size_t n, size_t size)
+{
+    const uint64_t *end = digits + extension->groups * size;
+    const uint64_t *cofactors = extension->cofactors;
+    for (uint64_t *group = digits; size > 1 && group != end; group += size) {
+        uint64_t words[LARGEST_GROUP];
+        merge_group(words, group, cofactors, size);
+        cofactors += size * (size - 1);
+        RVMOD_UNROLLED
+        for (size_t place = 0; place < size; place++)
+            group[place] = words[place];
+    }
+    const uint64_t *table = extension->table, *moduli = extension->moduli;
+    size_t j = 0;
+    for (; j + ROWS <= n; j += ROWS)
+        table = extend_rows(sums + j, moduli + j, table, digits, end, ROWS, size);
+    for (; j < n; j++)
+        table = extend_rows(sums + j, moduli + j, table, digits, end, 1, size);
+}
+
+static void extend(uint64_t *sums, uint64_t *digits, const rvmod_rns_extension *extension, size_t n)
+{
+    pad_digits(digits, extension, n);
+    if (extension->group_size == 1)
+        extend_groups(sums, digits, extension, n, 1);
+    else
+        extend_groups(sums, digits, extension, n, LARGEST_GROUP);
+}

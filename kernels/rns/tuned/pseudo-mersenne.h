@@ -1,0 +1,138 @@
+/* Base extension on stock RV64: products pile up in three words, and each dot product is reduced
+ * once. A merged group is a polynomial in 2^63, so in a target channel it is that polynomial at
+ * the small number c, which single-word multiplications can evaluate. */
+#include <stdbool.h>
+
+#include "groups.h"
+
+enum { ROWS = 2, TOP_SHIFT = 32 };
+
+typedef struct {
+    uint64_t low, middle, high;
+} triple;
+
+/* Requires value < 2^128 - 2^64. */
+static inline void accumulate(triple *sum, rvmod_wide value)
+{
+    value += sum->low;
+    sum->low = (uint64_t)value;
+    sum->middle += rvmod_high_word(value);
+    sum->high += sum->middle < rvmod_high_word(value);
+}
+
+static inline uint64_t reduce_triple(triple sum, uint64_t m)
+{
+    const uint64_t radix = 2 * word_offset(m);
+    const rvmod_wide folded = (rvmod_wide)sum.middle * radix + sum.low + sum.high * radix * radix;
+    return word_settle((uint64_t)folded & WORD_MASK, (uint64_t)(folded >> 63) * word_offset(m), m);
+}
+
+/* How many products fit in two words: those of merged groups have one more bit. */
+static inline size_t batch_of(size_t group_size) { return group_size == 1 ? 4 : 2; }
+
+static inline uint64_t dot(uint64_t sum, const uint64_t *a, const uint64_t *b, size_t count,
+                           uint64_t m)
+{
+    triple total = {sum, 0, 0};
+    size_t i = 0;
+    for (; i + batch_of(1) <= count; i += batch_of(1)) {
+        rvmod_wide batch = 0;
+        RVMOD_UNROLLED
+        for (size_t k = 0; k < batch_of(1); k++)
+            batch += (rvmod_wide)a[i + k] * b[i + k];
+        accumulate(&total, batch);
+    }
+    for (; i < count; i++)
+        accumulate(&total, (rvmod_wide)a[i] * b[i]);
+    return reduce_triple(total, m);
+}
+
+/* Writes each coefficient of a group in radix 2^63 as its low word and its top bits. */
+RVMOD_SPECIALISED void split_group(uint64_t *coefficients, const uint64_t *words, size_t size)
+{
+    RVMOD_UNROLLED
+    for (size_t place = 0; place < size; place++) {
+        const bool is_last = place + 1 == size;
+        const uint64_t spill = place == 0 ? 0 : words[place - 1] >> (64 - place);
+        const uint64_t low = (words[place] << place | spill) & (is_last ? UINT64_MAX : WORD_MASK);
+        coefficients[2 * place] = low;
+        coefficients[2 * place + 1] = is_last ? words[place] >> (TOP_SHIFT - place) : low >> TOP_SHIFT;
+    }
+}
+
+/* A word congruent to the group. The polynomial is evaluated twice: modulo 2^64, and on the top
+ * bits, which gives a quotient by m that is at most one too small. The host checks that bound. */
+RVMOD_SPECIALISED uint64_t group_residue(const uint64_t *coefficients, uint64_t m, size_t size)
+{
+    if (size == 1)
+        return coefficients[0];
+    uint64_t low = coefficients[2 * size - 2], top = coefficients[2 * size - 1];
+    RVMOD_UNROLLED
+    for (size_t place = size - 1; place-- > 0;) {
+        low = low * word_offset(m) + coefficients[2 * place];
+        top = top * word_offset(m) + coefficients[2 * place + 1];
+    }
+    return low - (top >> (63 - TOP_SHIFT)) * m;
+}
+
+RVMOD_SPECIALISED const uint64_t *extend_rows(uint64_t *sums, const uint64_t *moduli,
+                                              const uint64_t *table, const uint64_t *groups,
+                                              size_t count, size_t rows, size_t size)
+{
+    const size_t stride = size == 1 ? 1 : 2 * size;
+    const uint64_t *end = groups + count * stride;
+    triple totals[ROWS];
+    RVMOD_UNROLLED
+    for (size_t row = 0; row < rows; row++)
+        totals[row] = (triple){sums[row], 0, 0};
+    do {
+        rvmod_wide batches[ROWS] = {0};
+        RVMOD_UNROLLED
+        for (size_t k = 0; k < batch_of(size); k++) {
+            RVMOD_UNROLLED
+            for (size_t row = 0; row < rows; row++)
+                batches[row] += (rvmod_wide)group_residue(groups, moduli[row], size) * *table++;
+            groups += stride;
+        }
+        RVMOD_UNROLLED
+        for (size_t row = 0; row < rows; row++)
+            accumulate(&totals[row], batches[row]);
+    } while (groups != end);
+    RVMOD_UNROLLED
+    for (size_t row = 0; row < rows; row++)
+        totals[row].low = reduce_triple(totals[row], moduli[row]);
+    RVMOD_UNROLLED
+    for (size_t row = 0; row < rows; row++)
+        sums[row] = totals[row].low;
+    return table;
+}
+
+RVMOD_SPECIALISED void extend_groups(uint64_t *sums, uint64_t *digits,
+                                     const rvmod_rns_extension *extension, size_t n, size_t size)
+{
+    const size_t count = extension->groups;
+    uint64_t *groups = size == 1 ? digits : digits + count * size;
+    for (size_t group = 0; size > 1 && group < count; group++) {
+        uint64_t words[LARGEST_GROUP];
+        merge_group(words, digits + group * size, extension->cofactors + group * size * (size - 1),
+                    size);
+        split_group(groups + 2 * group * size, words, size);
+    }
+    const uint64_t *table = extension->table, *moduli = extension->moduli;
+    size_t j = 0;
+    for (; j + ROWS <= n; j += ROWS)
+        table = extend_rows(sums + j, moduli + j, table, groups, count, ROWS, size);
+    for (; j < n; j++)
+        table = extend_rows(sums + j, moduli + j, table, groups, count, 1, size);
+}
+
+static void extend(uint64_t *sums, uint64_t *digits, const rvmod_rns_extension *extension, size_t n)
+{
+    pad_digits(digits, extension, n);
+    if (extension->group_size == 1)
+        extend_groups(sums, digits, extension, n, 1);
+    else if (extension->group_size == 3)
+        extend_groups(sums, digits, extension, n, 3);
+    else
+        extend_groups(sums, digits, extension, n, LARGEST_GROUP);
+}

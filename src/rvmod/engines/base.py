@@ -1,0 +1,58 @@
+"""What every engine takes and gives."""
+
+import tempfile
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+
+from rvmod.documents import Table
+from rvmod.isa.description import InstructionSet
+from rvmod.isa.generate import instruction_library
+
+
+@dataclass(frozen=True)
+class Job:
+    program: Path
+    isa: str
+    core: str
+    machine: Table  # resolved for the core
+    max_cycles: int
+
+
+@dataclass(frozen=True)
+class Run:
+    """A program that reached its exit."""
+
+    exit_status: int
+    stdout: bytes
+    stderr: bytes
+    cycles: int
+    instructions: int
+    marks: tuple[int, ...] = ()  # instruction counts at an x86 program's marks
+
+
+class Engine(ABC):
+    name: str
+    version: str
+    identity: str  # changes whenever the engine could give another answer
+
+    def __init__(self, described: InstructionSet) -> None:
+        self.described = described
+        self.library = instruction_library(described)
+        self.instruction_units = [each.unit for each in described.instructions]
+
+    def obstacle(self, isa: str) -> str | None:
+        """Why this engine never runs such programs, if it does not."""
+        return None if isa == "riscv" else f"the {self.name} engine runs only RISC-V; x86 needs gem5"
+
+    def prepare(self, isas: set[str]) -> None:  # noqa: B027 (most engines need no check)
+        """Raises unless the engine can be trusted with these instruction sets."""
+
+    def run(self, job: Job) -> Run:
+        """Raises RunError if the program faults, hangs, or brings the engine down."""
+        with tempfile.TemporaryDirectory(prefix="rvmod-") as folder:
+            return self.run_in(job, Path(folder))
+
+    @abstractmethod
+    def run_in(self, job: Job, folder: Path) -> Run:
+        """The folder is the simulation's alone, so that none overwrites another's files."""

@@ -1,0 +1,136 @@
+"""Measures an engine's delays and issue intervals with chains of instructions.
+
+Each chain runs at two lengths, so the difference in cycles is free of the cost of timing it.
+"""
+
+import itertools
+import struct
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from rvmod.documents import Table
+from rvmod.engines.base import Engine, Job
+from rvmod.errors import RunError
+from rvmod.isa.description import Instruction, InstructionSet
+from rvmod.isa.meaning import FIELDS
+from rvmod.kernels.building import Builder
+from rvmod.machine import CORES, Machine, load_machine
+
+SHORT, LONG = 16, 64
+TOLERANCE = 0.02
+
+# No two delays are alike here, and none is a default of gem5's or of ours.
+_ODD_MACHINE = {
+    "units.alu.delay": 2,
+    "units.mul.delay": 5,
+    "units.mul.interval": 2,
+    "units.div.delay": 13,
+    "units.addmod.delay": 7,
+    "units.addmod.interval": 3,
+    "units.mulmod.delay": 11,
+    "units.mulmod.interval": 4,
+    "units.mulmod.count": 2,
+}
+_STOCK = {"alu": "add", "mul": "mul", "div": "divu"}
+_CARRIER, _CONSTANT = 5, 6  # t0 and t1
+
+
+@dataclass(frozen=True)
+class Chain:
+    name: str
+    link: tuple[str, ...]  # the assembly that is repeated
+    expected: Callable[[Table], float]  # cycles a link, from the machine's units
+
+
+def _spell(operation: Instruction | str, carried: int | None) -> str:
+    """The operation writing t0, and reading it through one field, or through none."""
+    registers = [_CARRIER, *(_CARRIER if field == carried else _CONSTANT for field in (1, 2, 3))]
+    if isinstance(operation, str):
+        return f"{operation} x{registers[0]}, x{registers[1]}, x{registers[2]}"
+    return f".4byte {operation.encode(registers):#x}"
+
+
+def _dependent(name: str, link: tuple[str, ...], *units: str) -> Chain:
+    return Chain(name, link, lambda shapes: sum(shapes[unit]["delay"] for unit in units))
+
+
+def _independent(unit: str, line: str) -> Chain:
+    def expected(shapes: Table) -> float:
+        return float(2 * shapes[unit]["interval"] / shapes[unit]["count"])
+
+    return Chain(f"two independent operations on {unit}", (line, line), expected)
+
+
+def riscv_chains(described: InstructionSet) -> Iterator[Chain]:
+    samples: dict[str, Instruction | str] = dict(_STOCK)
+    for unit, mnemonic in _STOCK.items():
+        yield _dependent(mnemonic, (_spell(mnemonic, 1),), unit)
+    for each in described.instructions:
+        reads, writes = each.meaning.reads, each.meaning.writes
+        if reads & writes:  # it depends on itself whatever the fields say
+            yield _dependent(each.name, (_spell(each, None),), each.unit)
+        elif 0 in writes:
+            for field in sorted(reads & {1, 2, 3}):
+                yield _dependent(f"{each.name} through {FIELDS[field]}", (_spell(each, field),), each.unit)
+            if 1 in reads:
+                samples.setdefault(each.unit, each)
+    for (first, a), (second, b) in itertools.combinations(samples.items(), 2):
+        yield _dependent(f"{first} and {second} in turn", (_spell(a, 1), _spell(b, 1)), first, second)
+    for unit, operation in samples.items():
+        yield _independent(unit, _spell(operation, None))
+
+
+def x86_chains() -> Iterator[Chain]:
+    # x86's multiply is three micro-operations, so only the ALU has a chain with a plain answer.
+    yield _dependent("lea", ("lea (%%rcx,%%rsi), %%rcx",), "alu")
+
+
+def _program(chains: list[Chain], isa: str) -> str:
+    clobbered = '"t0"' if isa == "riscv" else '"rcx"'
+    functions = []
+    for number, (chain, length) in enumerate(itertools.product(chains, (SHORT, LONG))):
+        body = "\\n".join([f".rept {length}", *chain.link, ".endr"])
+        functions.append(
+            f"static uint64_t chain{number}(void) {{ uint64_t start = rvmod_cycles();\n"
+            f'__asm__ volatile(".p2align 6\\n{body}" ::: {clobbered}); return rvmod_cycles() - start; }}\n'
+        )
+    names = ", ".join(f"chain{number}" for number in range(len(functions)))
+    return (
+        f"#include <rvmod/runtime.h>\n{''.join(functions)}"
+        f"static uint64_t (*const volatile chains[])(void) = {{{names}}};\n"
+        f"static uint64_t cycles[{len(functions)}];\n"
+        f"int main(void) {{ for (int i = 0; i < {2 * len(functions)}; i++) cycles[i / 2] = chains[i / 2]();\n"
+        "rvmod_write(cycles, sizeof cycles); return 0; }\n"
+    )
+
+
+def measure(engine: Engine, isa: str, core: str, machine: Machine) -> list[tuple[str, float, float]]:
+    """Each chain's name, with the cycles a link that were asked for and that were measured."""
+    chains = list(riscv_chains(engine.described) if isa == "riscv" else x86_chains())
+    program = Builder(isa, engine.described).program([], _program(chains, isa))
+    resolved = machine.resolved(core)
+    output = engine.run(Job(program, isa, core, resolved, max_cycles=20_000_000)).stdout
+    if len(output) != 16 * len(chains):
+        raise RunError(f"the delay check's program wrote a damaged record on {core}")
+    pairs = struct.iter_unpack("<2Q", output)
+    return [
+        (chain.name, chain.expected(resolved["units"]), (long - short) / (LONG - SHORT))
+        for chain, (short, long) in zip(chains, pairs, strict=True)
+    ]
+
+
+def check(engine: Engine, isa: str) -> None:
+    """Raises RunError unless the engine's timing is the one asked for, on two machines."""
+    default = load_machine(None, engine.described.added_units)
+    cases = list(itertools.product(CORES, (default, default.changed(_ODD_MACHINE, "calibration"))))
+    with ThreadPoolExecutor() as pool:
+        findings = list(pool.map(lambda case: measure(engine, isa, *case), cases))
+    for (core, _), chains in zip(cases, findings, strict=True):
+        for name, asked, measured in chains:
+            if abs(measured - asked) > TOLERANCE * asked:
+                raise RunError(
+                    f"{engine.name} {engine.version} does not keep the delays that it is given, so its "
+                    f"results would be wrong: on {isa} {core}, a chain of {name} takes "
+                    f"{measured:.2f} cycles a link, not {asked:g}."
+                )

@@ -1,0 +1,121 @@
+"""The user's own gem5, with rvmod's additions."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from rvmod import paths
+from rvmod.documents import Table
+from rvmod.engines import calibration
+from rvmod.engines.base import Engine, Job, Run
+from rvmod.errors import InputError, RunError
+from rvmod.isa.description import InstructionSet
+from rvmod.toolchain import processes
+from rvmod.toolchain.cache import cached, digest, file_digest
+
+SCRIPT = paths.GEM5_CONFIGS / "simulate.py"
+OLDEST_VERSION = 24
+ISA_NAMES = {"riscv": "RISC-V", "x86": "x86"}
+
+_NO_REPORTS = ("--dump-config=", "--json-config=", "--dot-config=", "--stats-file=/dev/null")
+# A simulation that stops advancing never reaches its cycle limit; no host is this slow.
+_SLOWEST_CYCLES_PER_SECOND = 10_000
+
+
+def find_gem5(named: str | None = None) -> Path:
+    name = named or os.environ.get("GEM5")
+    found = shutil.which(name) if name else shutil.which("gem5.opt") or shutil.which("gem5.fast")
+    if found is not None:
+        return Path(found).resolve()
+    if name:
+        raise InputError(f"the gem5 binary {name} does not exist or is not executable.")
+    raise InputError("the gem5 engine needs a binary: name it with --gem5 or in $GEM5.")
+
+
+def _cause(finished: processes.Finished) -> str:
+    stated = re.search(r"(?:fatal|panic): (.*)|^(\w*Error: .*)", finished.log, re.MULTILINE)
+    if stated is None:
+        return f"gem5 ended with status {finished.status}"
+    return f"gem5: {(stated[1] or stated[2]).strip()}"
+
+
+class Gem5(Engine):
+    name = "gem5"
+
+    def __init__(self, described: InstructionSet, binary: Path) -> None:
+        super().__init__(described)
+        self.binary = binary
+        build = [file_digest(binary), file_digest(SCRIPT)]
+        self.identity = digest(*build, described)
+        answer = cached("gem5-capabilities", build, self._ask_capabilities) / "summary.json"
+        capabilities = json.loads(answer.read_text())
+        self.version, self.isas = capabilities["version"], capabilities["isas"]
+        major = re.match(r"\d+", self.version)
+        if major and int(major[0]) < OLDEST_VERSION:
+            raise InputError(f"{binary} is gem5 {self.version}; rvmod needs 24.0 or later.")
+        self._require("riscv")
+        if not capabilities["patched"]:
+            raise InputError(
+                f"{binary} lacks rvmod's instructions. Run `rvmod patch gem5 DIR` on its source "
+                "tree and build it again."
+            )
+
+    def _ask_capabilities(self, folder: Path) -> None:
+        try:
+            self._launch({}, folder, timeout=300)
+        except (RunError, OSError) as error:
+            raise InputError(f"{self.binary} does not work as gem5: {error}.") from error
+
+    def _require(self, isa: str) -> None:
+        if isa not in self.isas:
+            advice = ", or leave x86 out of the study" if isa == "x86" else ""
+            raise InputError(
+                f"{self.binary} was built without {ISA_NAMES[isa]}. "
+                f"Use a gem5 with both RISC-V and x86{advice}."
+            )
+
+    def obstacle(self, isa: str) -> str | None:
+        return None
+
+    def prepare(self, isas: set[str]) -> None:
+        for isa in sorted(isas):
+            self._require(isa)
+        for isa in sorted(isas):
+            inputs = [self.identity, isa, file_digest(Path(calibration.__file__))]
+            cached("gem5-calibration", inputs, lambda _, isa=isa: calibration.check(self, isa))  # type: ignore[misc]
+
+    def _launch(
+        self, request: Table, folder: Path, timeout: float, options: Sequence[str] = ()
+    ) -> tuple[Table, str]:
+        (folder / "job.json").write_text(json.dumps(request))
+        command = [self.binary, "--quiet", "--listener-mode=off", f"--outdir={folder}"]
+        finished = processes.run([*command, *_NO_REPORTS, *options, SCRIPT, "job.json"], folder, timeout)
+        summary, output = folder / "summary.json", folder / "program.out"
+        if finished.status != 0 or not summary.exists():
+            printed = output.read_bytes() if output.exists() else b""
+            raise RunError(_cause(finished), finished.log, printed)
+        return json.loads(summary.read_text()), finished.log
+
+    def run_in(self, job: Job, folder: Path) -> Run:
+        request = {
+            "isa": job.isa,
+            "core": job.core,
+            "program": str(job.program),
+            "machine": job.machine,
+            "max_cycles": job.max_cycles,
+            "instructions": str(self.library),
+            "instruction_units": self.instruction_units,
+        }
+        timeout = 300 + min(job.max_cycles / _SLOWEST_CYCLES_PER_SECOND, 86_400)
+        summary, log = self._launch(request, folder, timeout)
+        stdout, stderr = ((folder / name).read_bytes() for name in ("program.out", "program.err"))
+        # gem5 skips an instruction that it lacks, with only a warning.
+        if skipped := re.search(r"instruction '(\w+)' unimplemented", log):
+            raise RunError(f"gem5 does not implement the instruction {skipped[1]}", log, stdout)
+        if summary["exit_status"] is None:
+            raise RunError(f"gem5 stopped after {summary['cycles']} cycles: {summary['cause']}", log, stdout)
+        counts = (summary["cycles"], summary["instructions"], tuple(summary["marks"]))
+        return Run(summary["exit_status"], stdout, stderr, *counts)

@@ -1,0 +1,92 @@
+"""Compiles freestanding programs for the simulators."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+
+from rvmod import paths
+from rvmod.isa import generate
+from rvmod.isa.description import InstructionSet
+from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
+from rvmod.toolchain.compilers import FOR_ISA
+
+# -O3 is the paper's. The rest keep a distribution's defaults out of the measured code.
+COMMON_FLAGS = (
+    "-std=gnu11",
+    "-O3",
+    "-ffreestanding",
+    "-fno-pie",
+    "-fno-stack-protector",
+    "-fno-asynchronous-unwind-tables",
+)
+# gem5 has no AVX, so x86 code is built for the baseline.
+ISA_FLAGS = {
+    "riscv": ("-march=rv64gc", "-mabi=lp64d", "-mcmodel=medany"),
+    "x86": ("-march=x86-64", "-fcf-protection=none"),
+}
+INCLUDES = (paths.KERNELS / "include", paths.KERNELS / "programs")
+RUNTIME = tuple(paths.KERNELS / "runtime" / name for name in ("linux.c", "print.c", "memory.c"))
+
+
+class Builder:
+    """Builds for one instruction set. Objects and programs are cached by content."""
+
+    def __init__(self, isa: str, described: InstructionSet, flags: Sequence[str] = ()) -> None:
+        self.compiler = FOR_ISA[isa]
+        self.flags = (*COMMON_FLAGS, *ISA_FLAGS[isa], *flags)
+        folders = [*generate.include_folders(described), *INCLUDES]
+        self._includes = [f"-I{folder}" for folder in folders]
+        headers = [sources_digest(folder) for folder in folders]
+        self._identity = digest(self.compiler.version, self.flags, headers)
+        self._objects: dict[tuple[Path, tuple[str, ...]], Path] = {}
+
+    def compile(self, source: Path, arguments: Sequence[str] = ()) -> Path:
+        key = (source, tuple(arguments))
+        if key not in self._objects:
+            command = (*self.flags, *self._includes, *arguments, source)
+            # Preprocessing first puts every header that the source includes into the key.
+            expanded = self.compiler.run("-E", "-P", *command, cwd=source.parent)
+
+            def build(folder: Path) -> None:
+                self.compiler.run("-c", *command, "-o", "code.o", cwd=folder)
+
+            flags = [argument for argument in arguments if not argument.startswith("-D")]
+            inputs = [self._identity, source.name, flags, expanded]
+            self._objects[key] = cached("objects", inputs, build) / "code.o"
+        return self._objects[key]
+
+    def link(self, objects: Sequence[Path], text: str = "", arguments: Sequence[str] = ()) -> Path:
+        """An executable of the objects and, if there is any, the generated C in `text`."""
+
+        def build(folder: Path) -> None:
+            generated = []
+            if text:
+                (folder / "generated.c").write_text(text)
+                generated = [*self._includes, "generated.c"]
+            options = ("-static", "-nostdlib", "-no-pie", "-Wl,--build-id=none", *arguments)
+            command = (*self.flags, *options, *objects, *generated, "-lgcc", "-o", "program")
+            self.compiler.run(*command, cwd=folder)
+
+        inputs = [self._identity, text, tuple(arguments), *map(file_digest, objects)]
+        return cached("programs", inputs, build) / "program"
+
+    def program(self, objects: Sequence[Path], text: str = "") -> Path:
+        """A static Linux executable with rvmod's runtime."""
+        return self.link([*objects, *map(self.compile, RUNTIME)], text)
+
+
+def units_used(program: Path, described: InstructionSet) -> frozenset[str]:
+    """The units of the described instructions that appear in a RISC-V program's code."""
+    units = set()
+    with program.open("rb") as stream:
+        for section in ELFFile(stream).iter_sections():
+            code = section.data() if section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR else b""
+            offset = 0
+            while offset < len(code):
+                word = int.from_bytes(code[offset : offset + 4], "little")
+                if found := described.find(word):
+                    units.add(found.unit)
+                offset += 4 if word & 3 == 3 else 2
+    return frozenset(units)

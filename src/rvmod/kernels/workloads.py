@@ -1,0 +1,113 @@
+"""What a measured program computes, and the big-integer answer that it must reach."""
+
+import functools
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from rvmod.kernels.catalog import Variant
+from rvmod.params import c_source, multiword, rns
+from rvmod.params.tables import make_tables
+
+
+class Workload(ABC):
+    """A chain of Montgomery products z = z y, starting from z = x."""
+
+    family: str  # the library's name for the kernel
+    size: int  # its argument to the scratch macro
+
+    def __init__(self, p: int, radix: int, bound: int) -> None:
+        self.p, self.radix, self.bound = p, radix, bound
+
+    @abstractmethod
+    def encode(self, value: int) -> list[int]: ...
+
+    @abstractmethod
+    def decode(self, words: Sequence[int]) -> int | None:
+        """None if the words are not a well-formed value."""
+
+    @abstractmethod
+    def system(self) -> object: ...
+
+    def source(self, x: int, y: int, rounds: int) -> str:
+        """The definitions that kernels/programs/workload.h declares."""
+        family, start = self.family, self.encode(x)
+        scratch_words = f"RVMOD_{family.upper()}_SCRATCH_WORDS({self.size})"
+        return (
+            f'#include <rvmod/{family}.h>\n#include "workload.h"\n'
+            + c_source.structure(f"rvmod_{family}_system", "parameters", self.system())
+            + c_source.array("static const uint64_t factor", self.encode(y))
+            + c_source.array("uint64_t workload_result", start)
+            + f"_Alignas(64) static uint64_t scratch[{scratch_words}];\n"
+            f"const size_t workload_rounds = {rounds}, workload_result_words = {len(start)};\n"
+            "void workload_step(void) {\n"
+            f"rvmod_{family}_mul(workload_result, workload_result, factor, &parameters, scratch);}}\n"
+        )
+
+    def is_right(self, words: Sequence[int], x: int, y: int, rounds: int) -> bool:
+        value = self.decode(words)
+        if value is None or value >= self.bound:
+            return False
+        return (value * pow(self.radix, rounds, self.p) - x * pow(y, rounds, self.p)) % self.p == 0
+
+
+class RnsWorkload(Workload):
+    family = "rns"
+
+    def __init__(self, bases: rns.RnsSystem, extension: str, layout: str) -> None:
+        super().__init__(bases.p, bases.first.product, bases.bound)
+        self.bases, self.extension, self.layout = bases, extension, layout
+        self.size = bases.channels
+
+    def encode(self, value: int) -> list[int]:
+        return self.bases.words(value)
+
+    def decode(self, words: Sequence[int]) -> int | None:
+        if len(words) != 2 * self.size + 1:
+            return None
+        value = self.bases.first.value(words[: self.size])
+        kept = 2 * self.size + (self.extension == "shenoy-kumaresan")
+        return value if list(words[:kept]) == self.encode(value)[:kept] else None
+
+    def system(self) -> object:
+        return make_tables(self.bases, self.extension, self.layout)
+
+
+class MultiwordWorkload(Workload):
+    family = "multiword"
+
+    def __init__(self, p: int) -> None:
+        self.constants = multiword.make_system(p)
+        self.size = self.constants.digits
+        super().__init__(p, self.constants.montgomery_radix, 2 * p)
+
+    def encode(self, value: int) -> list[int]:
+        return multiword.to_digits(value, self.size)
+
+    def decode(self, words: Sequence[int]) -> int | None:
+        value = multiword.from_digits(words)
+        return value if list(words) == self.encode(value) else None
+
+    def system(self) -> object:
+        return self.constants
+
+
+def modulus_bits(variant: Variant) -> int:
+    """The largest size of p that the configuration always holds."""
+    if variant.kernel == "multiword-mul":
+        return 64 * variant.channels
+    return rns.largest_modulus_bits(variant.channels)
+
+
+@functools.cache
+def seeded_inputs(bits: int) -> tuple[int, int, int]:
+    """p, x and y. Every kernel of one size gets the same, and they never change."""
+    generator = random.Random(bits)
+    p = generator.getrandbits(bits) | 1 << bits - 1 | 1
+    return p, generator.getrandbits(bits) % p, generator.getrandbits(bits) % p
+
+
+def make_workload(variant: Variant, p: int) -> Workload:
+    if variant.kernel == "multiword-mul":
+        return MultiwordWorkload(p)
+    return RnsWorkload(rns.make_system(p, variant.channels), variant.extension, variant.layout)

@@ -1,0 +1,106 @@
+"""Chooses the two bases for a modulus, and proves the bounds that the kernel relies on."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from rvmod.errors import InputError
+
+MOST_CHANNELS = 256
+ESTIMATE_BITS = 9  # Kawamura's t, as in kernels/rns/rns.c
+LARGEST_OFFSET = 1 << 16
+
+
+@dataclass(frozen=True)
+class Base:
+    moduli: tuple[int, ...]
+
+    @cached_property
+    def product(self) -> int:
+        return math.prod(self.moduli)
+
+    @cached_property
+    def cofactor_inverses(self) -> tuple[int, ...]:
+        return tuple(pow(self.product // m % m, -1, m) for m in self.moduli)
+
+    def residues(self, value: int) -> list[int]:
+        return [value % m for m in self.moduli]
+
+    def value(self, residues: Sequence[int]) -> int:
+        terms = zip(residues, self.cofactor_inverses, self.moduli, strict=True)
+        return sum(r * inverse % m * (self.product // m) for r, inverse, m in terms) % self.product
+
+
+@dataclass(frozen=True)
+class RnsSystem:
+    """Constructing one checks that a product is exact with each of the second extensions."""
+
+    p: int
+    first: Base
+    second: Base
+    word_bits: int = 63
+
+    def __post_init__(self) -> None:
+        n, w = self.channels, self.word_bits
+        offsets = [(1 << w) - m for m in self.first.moduli + self.second.moduli]
+        moduli = (*self.first.moduli, *self.second.moduli)
+        conditions = {
+            "the bases must be of one length": len(self.second.moduli) == n,
+            "each modulus must be 2^w - c with an odd c below 2^16": all(
+                0 < c < LARGEST_OFFSET and c % 2 for c in offsets
+            ),
+            "the moduli must be pairwise coprime": math.lcm(*moduli) == math.prod(moduli),
+            "p must be coprime to the first base": math.gcd(self.p, self.first.product) == 1,
+            "M must be at least (n + 1)^2 p": self.first.product >= (n + 1) * self.bound,
+            "M' must be at least 2 (n + 1) p": self.second.product >= 2 * self.bound,
+            "Kawamura's estimate must be exact": 2 * n <= 1 << ESTIMATE_BITS
+            and _estimate_error_is_small(offsets[n:], w),
+        }
+        for condition, holds in conditions.items():
+            if not holds:
+                raise InputError(
+                    f"a {self.p.bit_length()}-bit modulus does not fit {n} channels: {condition}."
+                )
+
+    @property
+    def channels(self) -> int:
+        return len(self.first.moduli)
+
+    @property
+    def bound(self) -> int:
+        """Values stay below this, because the first extension is not corrected."""
+        return (self.channels + 1) * self.p
+
+    def words(self, value: int) -> list[int]:
+        return [*self.first.residues(value), *self.second.residues(value), value % (1 << 64)]
+
+
+def _estimate_error_is_small(offsets: Sequence[int], word_bits: int) -> bool:
+    """The estimate must never be half a unit short. A digit loses its low bits, and c / 2^w more
+    by being divided by 2^w in place of m; the shortfall is a whole number of steps of 2^-t."""
+    step = 1 << (word_bits - ESTIMATE_BITS)
+    return len(offsets) * step + sum(offsets) <= (1 << (word_bits - 1)) + step
+
+
+def _coprime_moduli(word_bits: int, avoid: int) -> Iterator[int]:
+    for candidate in range((1 << word_bits) - 1, (1 << word_bits) - LARGEST_OFFSET, -2):
+        if math.gcd(candidate, avoid) == 1:
+            avoid *= candidate
+            yield candidate
+
+
+def largest_modulus_bits(channels: int, word_bits: int = 63) -> int:
+    """Every modulus of this many bits fits."""
+    least_product = ((1 << word_bits) - LARGEST_OFFSET) ** channels
+    return (least_product // (channels + 1) ** 2).bit_length() - 1
+
+
+def make_system(p: int, channels: int, word_bits: int = 63) -> RnsSystem:
+    if not 1 <= channels <= MOST_CHANNELS:
+        raise InputError(f"channels must be from 1 to {MOST_CHANNELS}, not {channels}.")
+    if p < 2:
+        raise InputError(f"the modulus must be at least 2, not {p}.")
+    moduli = tuple(islice(_coprime_moduli(word_bits, p), 2 * channels))
+    return RnsSystem(p, Base(moduli[:channels]), Base(moduli[channels:]), word_bits)

@@ -1,0 +1,50 @@
+"""Builds that are kept under a hash of everything that went into them."""
+
+import functools
+import hashlib
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from filelock import FileLock
+
+from rvmod import paths
+
+
+def digest(*parts: object) -> str:
+    hasher = hashlib.sha256()
+    for part in parts:
+        content = part if isinstance(part, bytes) else repr(part).encode()
+        hasher.update(b"%d:" % len(content) + content)
+    return hasher.hexdigest()[:32]
+
+
+@functools.cache
+def _file_digest(path: Path, _stamp: tuple[int, int]) -> str:
+    return digest(path.read_bytes())
+
+
+def file_digest(path: Path) -> str:
+    status = path.stat()
+    return _file_digest(path, (status.st_ctime_ns, status.st_size))
+
+
+def sources_digest(folder: Path, suffixes: Iterable[str] = (".c", ".h", ".cpp", ".hpp")) -> str:
+    files = sorted(path for path in folder.rglob("*") if path.suffix in suffixes)
+    return digest(*((str(path.relative_to(folder)), file_digest(path)) for path in files))
+
+
+def cached(kind: str, inputs: Iterable[object], build: Callable[[Path], object]) -> Path:
+    """The folder that `build` filled for these inputs. It appears whole or not at all."""
+    folder = paths.cache() / kind / digest(*inputs)
+    if folder.is_dir():
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.is_dir():
+            partial = folder.with_suffix(".partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            build(partial)
+            partial.rename(folder)
+    return folder

@@ -1,0 +1,12 @@
+from m5.objects.FuncUnit import OpClass  # noqa: F401 (VectorParam looks the name up)
+from m5.objects.RiscvDecoder import RiscvDecoder
+from m5.params import Param, VectorParam
+
+
+class RvmodDecoder(RiscvDecoder):
+    type = "RvmodDecoder"
+    cxx_class = "gem5::rvmod::Decoder"
+    cxx_header = "rvmod/decoder.hh"
+
+    library = Param.String("shared library that exports the instruction table")
+    opClasses = VectorParam.OpClass("operation class of each instruction, in table order")

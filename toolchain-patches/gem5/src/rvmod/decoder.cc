@@ -1,0 +1,45 @@
+#include "rvmod/decoder.hh"
+
+#include <dlfcn.h>
+
+#include "base/logging.hh"
+#include "rvmod/described_inst.hh"
+
+namespace gem5::rvmod {
+
+namespace {
+
+// The library stays loaded: decoded instructions point into it until gem5 exits.
+const rvmod_instruction_table &loadTable(const std::string &path)
+{
+    void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    fatal_if(library == nullptr, "rvmod: cannot load %s: %s", path, dlerror());
+    const auto *table =
+        static_cast<const rvmod_instruction_table *>(dlsym(library, RVMOD_TABLE_SYMBOL));
+    fatal_if(table == nullptr, "rvmod: %s holds no instruction table", path);
+    fatal_if(table->version != RVMOD_TABLE_VERSION,
+             "rvmod: another release of rvmod patched this gem5; patch and build it again");
+    return *table;
+}
+
+} // namespace
+
+Decoder::Decoder(const RvmodDecoderParams &params)
+    : RiscvISA::Decoder(params), table(loadTable(params.library)), opClasses(params.opClasses)
+{
+    fatal_if(opClasses.size() != table.count, "rvmod: %d operation classes for %d instructions",
+             opClasses.size(), table.count);
+}
+
+StaticInstPtr Decoder::decodeInst(RiscvISA::ExtMachInst encoded)
+{
+    const uint32_t word = encoded.instBits;
+    for (uint32_t i = 0; i < table.count; i++) {
+        const rvmod_instruction &candidate = table.instructions[i];
+        if (encoded.rv_type == RiscvISA::RV64 && (word & candidate.mask) == candidate.match)
+            return StaticInstPtr(new DescribedInst(candidate, encoded, opClasses[i]));
+    }
+    return RiscvISA::Decoder::decodeInst(encoded);
+}
+
+} // namespace gem5::rvmod
