@@ -137,7 +137,11 @@ def make_cpu(job: Table) -> Any:
     cpu.branchPred = make_predictor(machine["predictor"])
     # A fixed name, because the stack's addresses depend on its length.
     cpu.workload = objects.Process(
-        executable=job["program"], cmd=["program"], input="/dev/null", output="program.out", errout="program.err"
+        executable=job["program"],
+        cmd=["program"],
+        input="/dev/null",
+        output="program.out",
+        errout="program.err",
     )
     if job["isa"] == "riscv":
         classes = operation_classes(machine["units"])

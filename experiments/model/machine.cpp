@@ -76,8 +76,8 @@ MinorShape minor_shape(const Section &get)
 
 O3Shape o3_shape(const Section &get)
 {
-    return {get("width"),         get("reorder_entries"),   get("issue_entries"),
-            get("load_entries"),  get("store_entries"),     get("integer_registers"),
+    return {get("width"),        get("reorder_entries"), get("issue_entries"),
+            get("load_entries"), get("store_entries"),   get("integer_registers"),
             get("memory_ports")};
 }
 

@@ -38,8 +38,8 @@ void simulate(const Settings &settings)
     const Cycle cycles = (core == "minor" ? run_on_minor : run_on_o3)(hart, machine, limit);
 
     std::ofstream summary(settings.text("summary"));
-    summary << R"({"exit_status": )" << hart.exit_status().value_or(0) << R"(, "cycles": )" << cycles
-            << R"(, "instructions": )" << hart.retired << "}\n";
+    summary << R"({"exit_status": )" << hart.exit_status().value_or(0) << R"(, "cycles": )"
+            << cycles << R"(, "instructions": )" << hart.retired << "}\n";
     if (!summary.flush())
         throw ProgramFault("cannot write " + settings.text("summary"));
 }

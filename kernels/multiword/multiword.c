@@ -8,13 +8,7 @@
 
 #define DIGIT_MASK (((uint64_t)1 << RVMOD_DIGIT_BITS) - 1)
 
-#ifndef RR
-#define RR 6
-#endif
-#ifndef KK
-#define KK 48
-#endif
-enum { SPARE_BITS = 64 - RVMOD_DIGIT_BITS, ROWS = RR, KARATSUBA_FROM = KK };
+enum { SPARE_BITS = 64 - RVMOD_DIGIT_BITS, ROWS = 6, KARATSUBA_FROM = 48 };
 
 _Static_assert(2 * ROWS + 2 <= 1 << SPARE_BITS, "a column's carries must fit in the spare bits");
 _Static_assert((int)ROWS <= (int)RVMOD_INVERSE_DIGITS, "a pass needs a digit of -1 / p a row");
@@ -82,7 +76,7 @@ RVMOD_SPECIALISED void reduce_rows(uint64_t *sum, const rvmod_multiword_system *
     sum[system->digits + rows] += add_product(sum, quotient, system->modulus, system->digits, rows);
 }
 
-/* Covers `count` rows with passes of constant height: full ones, then 4, 2 and 1. */
+/* Covers `count` rows with passes of constant height: full ones, then 3, 2 and 1. */
 #define IN_PASSES(count, first, rows, statement)                                                   \
     do {                                                                                           \
         size_t first = 0;                                                                          \

@@ -156,7 +156,9 @@ def _merged(base: Table, changes: Table) -> Table:
     return result
 
 
-def load_machine(path: Path | None = None, added_units: Mapping[str, Table] | None = None) -> Machine:
+def load_machine(
+    path: Path | None = None, added_units: Mapping[str, Table] | None = None
+) -> Machine:
     """The default machine with the units of added instructions, then the file's changes."""
     table = _merged(read_document(DEFAULT_FILE), {"units": dict(added_units or {})})
     if path is None:

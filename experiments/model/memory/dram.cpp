@@ -17,7 +17,8 @@ constexpr unsigned most_accesses_per_row = 16;
 
 Dram::Dram(const Machine &machine)
     : channels(machine.memory.channels), interleave_bytes(machine.memory.interleave_bytes),
-      clock_mhz(machine.clock_mhz), bursts_per_line((machine.line_bytes + burst_bytes - 1) / burst_bytes)
+      clock_mhz(machine.clock_mhz),
+      bursts_per_line((machine.line_bytes + burst_bytes - 1) / burst_bytes)
 {
 }
 

@@ -15,7 +15,8 @@ size_t most_events(const Machine &machine)
     // Squashed loads stay in the memory system, so the core's queues are not the only bound.
     const auto in_cache = [&](const CacheShape &cache) {
         const size_t latency = cache.tag_latency + cache.data_latency + cache.response_latency + 8;
-        return latency * (machine.o3.memory_ports + 2) + size_t{cache.mshrs} * (cache.targets_per_mshr + 8);
+        return latency * (machine.o3.memory_ports + 2) +
+               size_t{cache.mshrs} * (cache.targets_per_mshr + 8);
     };
     return 2 * (in_cache(machine.l1i) + in_cache(machine.l1d)) + machine.o3.store_entries +
            machine.minor.store_buffer_entries;
@@ -84,7 +85,8 @@ bool MemorySystem::request(Port port, uint64_t address, bool write, uint64_t tok
     if (mshr.waiters.empty()) {
         mshr.line = line;
         mshr.dirty = false;
-        events.insert_sorted({edge_after(now, cache.shape.tag_latency), line, Step::SendMiss, port});
+        events.insert_sorted(
+            {edge_after(now, cache.shape.tag_latency), line, Step::SendMiss, port});
     }
     mshr.dirty = mshr.dirty || write;
     mshr.waiters.push_back({token, address});
@@ -117,9 +119,9 @@ void MemorySystem::fill(const Event &event)
 {
     Cache &cache = caches[event.port];
     Mshr &mshr = *cache.mshr_for(event.subject);
-    const TagArray::Way victim =
-        cache.tags.insert({event.subject, event.when,
-                           edge_after(event.when, cache.shape.data_latency + line_transfer), mshr.dirty});
+    const TagArray::Way victim = cache.tags.insert(
+        {event.subject, event.when,
+         edge_after(event.when, cache.shape.data_latency + line_transfer), mshr.dirty});
     // The word that missed comes first; the others wait for the whole line.
     for (const Waiter &waiter : mshr.waiters) {
         const Cycle wait = waiter.address == mshr.waiters.front().address ? 0 : line_transfer;

@@ -11,7 +11,13 @@ constexpr Tick ticks_per_cycle = 1000;
 constexpr Tick never = UINT64_MAX;
 
 constexpr Tick ticks(Cycle cycles) { return cycles * ticks_per_cycle; }
-constexpr Cycle cycles_covering(Tick span) { return (span + ticks_per_cycle - 1) / ticks_per_cycle; }
-constexpr Tick edge_after(Tick moment, Cycle cycles) { return ticks(cycles_covering(moment) + cycles); }
+constexpr Cycle cycles_covering(Tick span)
+{
+    return (span + ticks_per_cycle - 1) / ticks_per_cycle;
+}
+constexpr Tick edge_after(Tick moment, Cycle cycles)
+{
+    return ticks(cycles_covering(moment) + cycles);
+}
 
 } // namespace rvmod

@@ -24,7 +24,8 @@ void AddressSpace::map(uint64_t begin, uint64_t size, bool writable)
 {
     if (size == 0)
         return;
-    for (uint64_t number = begin / page_bytes; number <= (begin + size - 1) / page_bytes; number++) {
+    for (uint64_t number = begin / page_bytes; number <= (begin + size - 1) / page_bytes;
+         number++) {
         std::unique_ptr<Page> &page = pages[number];
         if (!page) {
             if (free_frames.empty()) {

@@ -17,8 +17,9 @@ enum Csr : uint32_t { fflags = 1, frm = 2, fcsr = 3, cycle = 0xc00, time = 0xc01
 {
     const uint32_t opcode = field(instruction.word, 6, 0);
     const bool is_float = opcode == OP_FP || (opcode & 0x73) == 0x43;
-    throw ProgramFault((is_float ? "unsupported floating-point instruction " : "illegal instruction ") +
-                       hex(instruction.word) + " at " + hex(pc));
+    throw ProgramFault(
+        (is_float ? "unsupported floating-point instruction " : "illegal instruction ") +
+        hex(instruction.word) + " at " + hex(pc));
 }
 
 // Copies of a constant size compile to one move, which matters on every load and store.
@@ -137,7 +138,8 @@ void Hart::access_csr(const Instruction &instruction, uint64_t pc, Cycle now)
     registers[instruction.rd] = (float_control & mask) >> shift;
     if (instruction.op == Op::CsrWrite)
         float_control &= ~mask;
-    float_control = instruction.op == Op::CsrClear ? float_control & ~operand : float_control | operand;
+    float_control =
+        instruction.op == Op::CsrClear ? float_control & ~operand : float_control | operand;
 }
 
 void Hart::execute_serializing(const Instruction &instruction, uint64_t pc, Cycle now)

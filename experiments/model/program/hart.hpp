@@ -56,7 +56,8 @@ class Hart {
                 outcome.next_pc = pc + immediate;
         } else if (instruction.is_control()) {
             result = outcome.next_pc;
-            outcome.next_pc = ((instruction.kind == Kind::Jump ? pc : a) + immediate) & ~uint64_t{1};
+            outcome.next_pc =
+                ((instruction.kind == Kind::Jump ? pc : a) + immediate) & ~uint64_t{1};
         } else {
             outcome.faulted = instruction.kind == Kind::Invalid;
         }

@@ -67,10 +67,11 @@ uint64_t Linux::build_stack(const Image &image, const std::string &name)
     const uint64_t random_bytes = stack_top - 16;
     const uint64_t name_address = random_bytes - name.size() - 1;
     const std::array<uint64_t, 20> words = {
-        1,        name_address,       0,         0, // argc, argv and an empty environment
-        AT_ENTRY, image.entry,        AT_PHNUM,  image.header_count, AT_PHENT,  sizeof(Elf64_Phdr),
-        AT_PHDR,  image.header_table, AT_PAGESZ, page_bytes,         AT_SECURE, 0,
-        AT_RANDOM, random_bytes,      AT_NULL,   0};
+        1,         name_address,       0,         0, // argc, argv and an empty environment
+        AT_ENTRY,  image.entry,        AT_PHNUM,  image.header_count,
+        AT_PHENT,  sizeof(Elf64_Phdr), AT_PHDR,   image.header_table,
+        AT_PAGESZ, page_bytes,         AT_SECURE, 0,
+        AT_RANDOM, random_bytes,       AT_NULL,   0};
     const uint64_t pointer = (name_address - sizeof words) & ~uint64_t{15};
     memory.write(name_address, name.c_str(), name.size() + 1);
     memory.write(pointer, words.data(), sizeof words);

@@ -20,7 +20,8 @@ static inline rvmod_u128 rvmod_remainder(rvmod_u128 value, uint64_t divisor)
 
 static inline rvmod_u128 rvmod_signed_quotient(rvmod_u128 value, uint64_t divisor)
 {
-    return (rvmod_i128)value < 0 ? ~rvmod_quotient(~value, divisor) : rvmod_quotient(value, divisor);
+    return (rvmod_i128)value < 0 ? ~rvmod_quotient(~value, divisor)
+                                 : rvmod_quotient(value, divisor);
 }
 
 static inline rvmod_u128 rvmod_signed_remainder(rvmod_u128 value, uint64_t divisor)

@@ -27,8 +27,8 @@ typedef struct {
     size_t channels;
     rvmod_rns_second_extension method;
     rvmod_rns_extension to_second, to_first;
-    const uint64_t *product_factors;   /* -1 / (p M_i) in the first base, then 1 / M in the second */
-    const uint64_t *digit_factors;     /* turn second-base residues into digits */
+    const uint64_t *product_factors; /* -1 / (p M_i) in the first base, then 1 / M in the second */
+    const uint64_t *digit_factors;   /* turn second-base residues into digits */
     const uint64_t *mixed_radix_table; /* Szabo-Tanaka: row j has j words */
     const uint64_t *overflow_factors;  /* -M' in the first base */
     const uint64_t *redundant_weights; /* modulo 2^64: p / m_i, then 1 / m'_j */

@@ -10,6 +10,14 @@ __extension__ typedef unsigned __int128 rvmod_wide;
 #define RVMOD_SPECIALISED static inline __attribute__((always_inline))
 #define RVMOD_UNROLLED _Pragma("GCC unroll 16")
 
+/* Returns its argument, computed at this point of the program. An in-order core stalls when a
+ * quick operation follows a slow one, so the inner loops fix their own order: like with like. */
+static inline uint64_t rvmod_here(uint64_t value)
+{
+    __asm__ volatile("" : "+r"(value));
+    return value;
+}
+
 static inline uint64_t rvmod_high_word(rvmod_wide value) { return (uint64_t)(value >> 64); }
 
 static inline uint64_t rvmod_mul_high(uint64_t a, uint64_t b)

@@ -1,6 +1,8 @@
 /* Base extension with the Xmodarith instructions, as Horner chains: every step is one addmod and
  * one mulmod. Within a group the multiplier is 2^64; between groups it is a table word, the ratio
  * of one group's weight to the next one's. */
+#include <stdbool.h>
+
 #include "groups.h"
 
 /* Rows times chains steps are in flight, which covers the two delays of the default machine. */
@@ -21,36 +23,54 @@ static inline uint64_t dot(uint64_t sum, const uint64_t *a, const uint64_t *b, s
     return addmod(addmod(sums[0], sums[1], m), addmod(sums[2], sums[3], m), m);
 }
 
+/* One step of every chain: all the sums, then all the products, with the loads in their shadow.
+ * `next` holds each chain's word, and is refilled from `following`. */
+RVMOD_SPECIALISED void step_chains(uint64_t *chains, uint64_t *next, const uint64_t *following,
+                                   const uint64_t *multipliers, const uint64_t *m, size_t rows,
+                                   size_t size, bool is_table)
+{
+    uint64_t by[CHAINS * ROWS];
+    RVMOD_UNROLLED
+    for (size_t k = 0; k < CHAINS * rows; k++) {
+        chains[k] = rvmod_here(addmod(chains[k], next[k / rows], m[k % rows]));
+        if (k % 2 == 1)
+            by[k / 2] = is_table ? rvmod_here(multipliers[k / 2]) : multipliers[k / 2];
+    }
+    RVMOD_UNROLLED
+    for (size_t k = 0; k < CHAINS * rows; k++) {
+        chains[k] = rvmod_here(mulmod(chains[k], by[k], m[k % rows]));
+        if (k < rows)
+            by[rows + k] = is_table ? rvmod_here(multipliers[rows + k]) : multipliers[k];
+        if (k + CHAINS >= CHAINS * rows) {
+            const size_t chain = k + CHAINS - CHAINS * rows;
+            next[chain] = rvmod_here(following[chain * size]);
+        }
+    }
+}
+
+/* Reads, but does not use, the two groups after `end`. */
 RVMOD_SPECIALISED const uint64_t *extend_rows(uint64_t *sums, const uint64_t *moduli,
                                               const uint64_t *table, const uint64_t *words,
                                               const uint64_t *end, size_t rows, size_t size)
 {
-    uint64_t m[ROWS], radix[ROWS], chains[CHAINS][ROWS] = {{0}};
+    uint64_t m[ROWS], radix[ROWS], chains[CHAINS * ROWS] = {0};
     RVMOD_UNROLLED
     for (size_t row = 0; row < rows; row++) {
         m[row] = moduli[row];
         radix[row] = -2 * m[row];
     }
+    uint64_t next[CHAINS] = {words[size - 1], words[2 * size - 1]};
     do {
         RVMOD_UNROLLED
-        for (size_t place = size; place-- > 0;) {
-            RVMOD_UNROLLED
-            for (size_t chain = 0; chain < CHAINS; chain++) {
-                const uint64_t word = words[chain * size + place];
-                RVMOD_UNROLLED
-                for (size_t row = 0; row < rows; row++) {
-                    const uint64_t multiplier = place > 0 ? radix[row] : table[chain * rows + row];
-                    chains[chain][row] =
-                        mulmod(addmod(chains[chain][row], word, m[row]), multiplier, m[row]);
-                }
-            }
-        }
-        table += CHAINS * rows;
+        for (size_t place = size - 1; place > 0; place--)
+            step_chains(chains, next, words + place - 1, radix, m, rows, size, false);
         words += CHAINS * size;
+        step_chains(chains, next, words + size - 1, table, m, rows, size, true);
+        table += CHAINS * rows;
     } while (words != end);
     RVMOD_UNROLLED
     for (size_t row = 0; row < rows; row++)
-        sums[row] = addmod(chains[0][row] + sums[row], chains[1][row], m[row]);
+        sums[row] = addmod(chains[row] + sums[row], chains[rows + row], m[row]);
     return table;
 }
 

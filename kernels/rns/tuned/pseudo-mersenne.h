@@ -5,7 +5,7 @@
 
 #include "groups.h"
 
-enum { ROWS = 2, TOP_SHIFT = 32 };
+enum { ROWS = 2, LARGEST_BATCH = 4, TOP_SHIFT = 32 };
 
 typedef struct {
     uint64_t low, middle, high;
@@ -28,7 +28,7 @@ static inline uint64_t reduce_triple(triple sum, uint64_t m)
 }
 
 /* How many products fit in two words: those of merged groups have one more bit. */
-static inline size_t batch_of(size_t group_size) { return group_size == 1 ? 4 : 2; }
+static inline size_t batch_of(size_t group_size) { return group_size == 1 ? LARGEST_BATCH : 2; }
 
 static inline uint64_t dot(uint64_t sum, const uint64_t *a, const uint64_t *b, size_t count,
                            uint64_t m)
@@ -56,23 +56,43 @@ RVMOD_SPECIALISED void split_group(uint64_t *coefficients, const uint64_t *words
         const uint64_t spill = place == 0 ? 0 : words[place - 1] >> (64 - place);
         const uint64_t low = (words[place] << place | spill) & (is_last ? UINT64_MAX : WORD_MASK);
         coefficients[2 * place] = low;
-        coefficients[2 * place + 1] = is_last ? words[place] >> (TOP_SHIFT - place) : low >> TOP_SHIFT;
+        coefficients[2 * place + 1] =
+            is_last ? words[place] >> (TOP_SHIFT - place) : low >> TOP_SHIFT;
     }
 }
 
-/* A word congruent to the group. The polynomial is evaluated twice: modulo 2^64, and on the top
- * bits, which gives a quotient by m that is at most one too small. The host checks that bound. */
-RVMOD_SPECIALISED uint64_t group_residue(const uint64_t *coefficients, uint64_t m, size_t size)
+/* For each row, a word congruent to the group. The polynomial is evaluated twice: modulo 2^64,
+ * and on the top bits, which gives a quotient by m that is at most one too small. The host checks
+ * that bound. */
+RVMOD_SPECIALISED void group_residues(uint64_t *residues, const uint64_t *coefficients,
+                                      const uint64_t *m, size_t rows, size_t size)
 {
-    if (size == 1)
-        return coefficients[0];
-    uint64_t low = coefficients[2 * size - 2], top = coefficients[2 * size - 1];
+    uint64_t values[2 * ROWS]; /* the low word, then the top bits, of each row */
+    RVMOD_UNROLLED
+    for (size_t k = 0; k < 2 * rows; k++)
+        values[k] = coefficients[2 * (size - 1) + k / rows];
     RVMOD_UNROLLED
     for (size_t place = size - 1; place-- > 0;) {
-        low = low * word_offset(m) + coefficients[2 * place];
-        top = top * word_offset(m) + coefficients[2 * place + 1];
+        uint64_t addends[2];
+        RVMOD_UNROLLED
+        for (size_t k = 0; k < 2 * rows; k++) {
+            values[k] = rvmod_here(values[k] * word_offset(m[k % rows]));
+            if (k < 2)
+                addends[k] = rvmod_here(coefficients[2 * place + k]);
+        }
+        RVMOD_UNROLLED
+        for (size_t k = 0; k < 2 * rows; k++)
+            values[k] = rvmod_here(values[k] + addends[k / rows]);
     }
-    return low - (top >> (63 - TOP_SHIFT)) * m;
+    RVMOD_UNROLLED
+    for (size_t row = 0; row < rows; row++)
+        values[rows + row] = rvmod_here(values[rows + row] >> (63 - TOP_SHIFT));
+    RVMOD_UNROLLED
+    for (size_t row = 0; row < rows; row++)
+        values[rows + row] = rvmod_here(values[rows + row] * m[row]);
+    RVMOD_UNROLLED
+    for (size_t row = 0; row < rows; row++)
+        residues[row] = rvmod_here(values[row] - values[rows + row]);
 }
 
 RVMOD_SPECIALISED const uint64_t *extend_rows(uint64_t *sums, const uint64_t *moduli,
@@ -81,26 +101,46 @@ RVMOD_SPECIALISED const uint64_t *extend_rows(uint64_t *sums, const uint64_t *mo
 {
     const size_t stride = size == 1 ? 1 : 2 * size;
     const uint64_t *end = groups + count * stride;
+    const size_t batch = batch_of(size);
+    uint64_t m[ROWS];
     triple totals[ROWS];
     RVMOD_UNROLLED
-    for (size_t row = 0; row < rows; row++)
+    for (size_t row = 0; row < rows; row++) {
+        m[row] = moduli[row];
         totals[row] = (triple){sums[row], 0, 0};
+    }
     do {
-        rvmod_wide batches[ROWS] = {0};
+        uint64_t low[LARGEST_BATCH * ROWS], high[LARGEST_BATCH * ROWS];
         RVMOD_UNROLLED
-        for (size_t k = 0; k < batch_of(size); k++) {
+        for (size_t k = 0; k < batch; k++, groups += stride) {
+            if (size > 1)
+                group_residues(low + k * rows, groups, m, rows, size);
             RVMOD_UNROLLED
-            for (size_t row = 0; row < rows; row++)
-                batches[row] += (rvmod_wide)group_residue(groups, moduli[row], size) * *table++;
-            groups += stride;
+            for (size_t row = 0; size == 1 && row < rows; row++)
+                low[k * rows + row] = groups[0];
         }
+        uint64_t weight = rvmod_here(table[0]), next_weight = rvmod_here(table[1]);
         RVMOD_UNROLLED
-        for (size_t row = 0; row < rows; row++)
-            accumulate(&totals[row], batches[row]);
+        for (size_t k = 0; k < batch * rows; k++) {
+            high[k] = rvmod_here(rvmod_mul_high(low[k], weight));
+            low[k] = rvmod_here(low[k] * weight);
+            weight = next_weight;
+            if (k + 2 < batch * rows)
+                next_weight = rvmod_here(table[k + 2]);
+        }
+        table += batch * rows;
+        RVMOD_UNROLLED
+        for (size_t row = 0; row < rows; row++) {
+            rvmod_wide sum = 0;
+            RVMOD_UNROLLED
+            for (size_t k = row; k < batch * rows; k += rows)
+                sum += (rvmod_wide)high[k] << 64 | low[k];
+            accumulate(&totals[row], sum);
+        }
     } while (groups != end);
     RVMOD_UNROLLED
     for (size_t row = 0; row < rows; row++)
-        totals[row].low = reduce_triple(totals[row], moduli[row]);
+        totals[row].low = reduce_triple(totals[row], m[row]);
     RVMOD_UNROLLED
     for (size_t row = 0; row < rows; row++)
         sums[row] = totals[row].low;

@@ -35,6 +35,7 @@ class Engine(ABC):
     name: str
     version: str
     identity: str  # changes whenever the engine could give another answer
+    counts_cycles = True
 
     def __init__(self, described: InstructionSet) -> None:
         self.described = described
@@ -43,7 +44,9 @@ class Engine(ABC):
 
     def obstacle(self, isa: str) -> str | None:
         """Why this engine never runs such programs, if it does not."""
-        return None if isa == "riscv" else f"the {self.name} engine runs only RISC-V; x86 needs gem5"
+        return (
+            None if isa == "riscv" else f"the {self.name} engine runs only RISC-V; x86 needs gem5"
+        )
 
     def prepare(self, isas: set[str]) -> None:  # noqa: B027 (most engines need no check)
         """Raises unless the engine can be trusted with these instruction sets."""

@@ -18,7 +18,7 @@ from rvmod.kernels.building import Builder
 from rvmod.machine import CORES, Machine, load_machine
 
 SHORT, LONG = 16, 64
-TOLERANCE = 0.02
+TOLERANCE = 0.2  # cycles a link; a wrong delay is off by at least one
 
 # No two delays are alike here, and none is a default of gem5's or of ours.
 _ODD_MACHINE = {
@@ -72,11 +72,15 @@ def riscv_chains(described: InstructionSet) -> Iterator[Chain]:
             yield _dependent(each.name, (_spell(each, None),), each.unit)
         elif 0 in writes:
             for field in sorted(reads & {1, 2, 3}):
-                yield _dependent(f"{each.name} through {FIELDS[field]}", (_spell(each, field),), each.unit)
+                yield _dependent(
+                    f"{each.name} through {FIELDS[field]}", (_spell(each, field),), each.unit
+                )
             if 1 in reads:
                 samples.setdefault(each.unit, each)
     for (first, a), (second, b) in itertools.combinations(samples.items(), 2):
-        yield _dependent(f"{first} and {second} in turn", (_spell(a, 1), _spell(b, 1)), first, second)
+        yield _dependent(
+            f"{first} and {second} in turn", (_spell(a, 1), _spell(b, 1)), first, second
+        )
     for unit, operation in samples.items():
         yield _independent(unit, _spell(operation, None))
 
@@ -105,7 +109,9 @@ def _program(chains: list[Chain], isa: str) -> str:
     )
 
 
-def measure(engine: Engine, isa: str, core: str, machine: Machine) -> list[tuple[str, float, float]]:
+def measure(
+    engine: Engine, isa: str, core: str, machine: Machine
+) -> list[tuple[str, float, float]]:
     """Each chain's name, with the cycles a link that were asked for and that were measured."""
     chains = list(riscv_chains(engine.described) if isa == "riscv" else x86_chains())
     program = Builder(isa, engine.described).program([], _program(chains, isa))
@@ -128,7 +134,7 @@ def check(engine: Engine, isa: str) -> None:
         findings = list(pool.map(lambda case: measure(engine, isa, *case), cases))
     for (core, _), chains in zip(cases, findings, strict=True):
         for name, asked, measured in chains:
-            if abs(measured - asked) > TOLERANCE * asked:
+            if abs(measured - asked) > TOLERANCE:
                 raise RunError(
                     f"{engine.name} {engine.version} does not keep the delays that it is given, so its "
                     f"results would be wrong: on {isa} {core}, a chain of {name} takes "

@@ -92,7 +92,9 @@ class Gem5(Engine):
     ) -> tuple[Table, str]:
         (folder / "job.json").write_text(json.dumps(request))
         command = [self.binary, "--quiet", "--listener-mode=off", f"--outdir={folder}"]
-        finished = processes.run([*command, *_NO_REPORTS, *options, SCRIPT, "job.json"], folder, timeout)
+        finished = processes.run(
+            [*command, *_NO_REPORTS, *options, SCRIPT, "job.json"], folder, timeout
+        )
         summary, output = folder / "summary.json", folder / "program.out"
         if finished.status != 0 or not summary.exists():
             printed = output.read_bytes() if output.exists() else b""
@@ -116,6 +118,8 @@ class Gem5(Engine):
         if skipped := re.search(r"instruction '(\w+)' unimplemented", log):
             raise RunError(f"gem5 does not implement the instruction {skipped[1]}", log, stdout)
         if summary["exit_status"] is None:
-            raise RunError(f"gem5 stopped after {summary['cycles']} cycles: {summary['cause']}", log, stdout)
+            raise RunError(
+                f"gem5 stopped after {summary['cycles']} cycles: {summary['cause']}", log, stdout
+            )
         counts = (summary["cycles"], summary["instructions"], tuple(summary["marks"]))
         return Run(summary["exit_status"], stdout, stderr, *counts)

@@ -58,11 +58,15 @@ class Model(Engine):
             "max_cycles": job.max_cycles,
             "summary": summary,
         }
-        finished = processes.run([self.binary, *(f"{key}={value}" for key, value in settings.items())])
+        finished = processes.run(
+            [self.binary, *(f"{key}={value}" for key, value in settings.items())]
+        )
         if finished.status != 0:
             _, found, cause = finished.log.rpartition("model: ")
             message = cause.strip() if found else f"the model crashed (status {finished.status})"
             if finished.status == InputError.exit_status:
                 raise InputError(f"{job.program.name}: {message}.")
             raise RunError(message, finished.log, finished.stdout)
-        return Run(stdout=finished.stdout, stderr=finished.stderr, **json.loads(summary.read_text()))
+        return Run(
+            stdout=finished.stdout, stderr=finished.stderr, **json.loads(summary.read_text())
+        )

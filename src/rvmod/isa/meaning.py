@@ -16,7 +16,14 @@ FIELDS = ("rd", "rs1", "rs2", "rs3")
 
 _RING = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
 _BITWISE = {ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"}
-_COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_COMPARISONS = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+}
 
 
 @dataclass(frozen=True)
@@ -163,7 +170,9 @@ class _Translator:
                 result = _arithmetic("-", start, self.value(operand))
             case ast.BinOp(left=left, op=binary, right=right):
                 result = self._binary(binary, self.value(left), self.value(right))
-            case ast.Compare(left=left, ops=[test], comparators=[right]) if type(test) in _COMPARISONS:
+            case ast.Compare(left=left, ops=[test], comparators=[right]) if (
+                type(test) in _COMPARISONS
+            ):
                 result = _comparison(_COMPARISONS[type(test)], self.value(left), self.value(right))
             case ast.IfExp(test=condition, body=body, orelse=orelse):
                 test_code, a, b = self.value(condition).code, self.value(body), self.value(orelse)

@@ -12,18 +12,22 @@ from rvmod.isa.description import InstructionSet
 from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
 from rvmod.toolchain.compilers import FOR_ISA
 
-# -O3 is the paper's. The rest keep a distribution's defaults out of the measured code.
+# -O3 is the paper's. A short loop that happens to straddle a cache line costs O3 up to a third more,
+# so alignment is fixed. The rest keep a distribution's defaults out of the measured code.
 COMMON_FLAGS = (
     "-std=gnu11",
     "-O3",
+    "-falign-functions=64",
+    "-falign-loops=32",
     "-ffreestanding",
     "-fno-pie",
     "-fno-stack-protector",
     "-fno-asynchronous-unwind-tables",
 )
+# Without -fsched-pressure GCC 12 schedules RISC-V loops into spills.
 # gem5 has no AVX, so x86 code is built for the baseline.
 ISA_FLAGS = {
-    "riscv": ("-march=rv64gc", "-mabi=lp64d", "-mcmodel=medany"),
+    "riscv": ("-march=rv64gc", "-mabi=lp64d", "-mcmodel=medany", "-fsched-pressure"),
     "x86": ("-march=x86-64", "-fcf-protection=none"),
 }
 INCLUDES = (paths.KERNELS / "include", paths.KERNELS / "programs")

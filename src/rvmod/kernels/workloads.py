@@ -92,6 +92,7 @@ class MultiwordWorkload(Workload):
         return self.constants
 
 
+@functools.cache
 def modulus_bits(variant: Variant) -> int:
     """The largest size of p that the configuration always holds."""
     if variant.kernel == "multiword-mul":

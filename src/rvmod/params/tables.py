@@ -9,8 +9,8 @@ from rvmod.params.rns import Base, RnsSystem
 WORD = 1 << 64
 EXTENSIONS = ("szabo-tanaka", "kawamura", "shenoy-kumaresan")
 
-# The tuned kernels merge digits once their two plain tables would crowd a 32 KiB cache.
-_MOST_UNMERGED_CHANNELS = {"horner": 40, "lazy": 40}
+# Below this, merging digits costs the tuned kernels more than the smaller table saves.
+_MOST_UNMERGED_CHANNELS = 20
 _TOP_SHIFT = 32  # as in kernels/rns/tuned/pseudo-mersenne.h
 
 
@@ -86,14 +86,16 @@ def _grouped(
     whole = len(rows) - len(rows) % height
     passes = [rows[start : start + height] for start in range(0, whole, height)]
     passes += [[row] for row in rows[whole:]]
-    table = [row[group] for rows_of_pass in passes for group in range(groups) for row in rows_of_pass]
+    table = [
+        row[group] for rows_of_pass in passes for group in range(groups) for row in rows_of_pass
+    ]
     words = [value >> 64 * place & WORD - 1 for value in cofactors for place in range(size - 1)]
     return Extension(total.target.moduli, table, words, size, groups)
 
 
 def _horner(total: _Sum) -> Extension:
     chains = 2
-    size = 4 if len(total.source.moduli) > _MOST_UNMERGED_CHANNELS["horner"] else 1
+    size = 4 if len(total.source.moduli) > _MOST_UNMERGED_CHANNELS else 1
 
     def ratios(row: list[int], m: int) -> list[int]:
         # What a chain carries into a group is also multiplied by 2^64 for each word after the first.
@@ -104,7 +106,7 @@ def _horner(total: _Sum) -> Extension:
 
 
 def residue_fits_a_word(size: int, c: int) -> bool:
-    """Whether `group_residue` is exact for groups of this size in the channel 2^63 - c."""
+    """Whether `group_residues` is exact for groups of this size in the channel 2^63 - c."""
     powers = [c**place for place in range(size)]
     top = (sum(powers[:-1]) << 63 - _TOP_SHIFT) + (size * powers[-1] << 63 - _TOP_SHIFT)
     dropped = sum(powers) << _TOP_SHIFT
@@ -113,7 +115,7 @@ def residue_fits_a_word(size: int, c: int) -> bool:
 
 def _lazy(total: _Sum) -> Extension:
     size = 1
-    if len(total.source.moduli) > _MOST_UNMERGED_CHANNELS["lazy"]:
+    if len(total.source.moduli) > _MOST_UNMERGED_CHANNELS:
         largest_offset = (1 << 63) - min(total.target.moduli)
         size = next(size for size in (4, 3, 1) if residue_fits_a_word(size, largest_offset))
     return _grouped(total, size, batch=4 if size == 1 else 2, height=2, convert=lambda row, _: row)

@@ -117,7 +117,8 @@ void FrontEnd::send_request(Tick now)
 {
     if (hart.memory.find(requested.address) == nullptr)
         request = Request::Answered;
-    else if (memory.request(instruction_port, hart.memory.physical(requested.address), false, 0, now))
+    else if (memory.request(instruction_port, hart.memory.physical(requested.address), false, 0,
+                            now))
         request = Request::Sent;
     else
         request = Request::Refused;

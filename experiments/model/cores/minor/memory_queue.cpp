@@ -79,7 +79,8 @@ void MemoryQueue::drain_stores(Tick now)
         unsent_stores--;
     }
     unsigned count = 0;
-    for (size_t i = 0; i < store_buffer.size() && count < stores_drained_per_cycle && can_send(); i++) {
+    for (size_t i = 0; i < store_buffer.size() && count < stores_drained_per_cycle && can_send();
+         i++) {
         Access &store = store_buffer[i];
         if (store.kind == Kind::Fence)
             return;

@@ -246,6 +246,10 @@ void Core::retire(InFlight &entry)
 
 void Core::commit()
 {
+    // While the oldest instruction waits for memory the stage rests, and no access starts early.
+    if (in_flight.empty() ||
+        (in_flight.front().in_memory_queue && !can_leave_unit(in_flight.front())))
+        return;
     const uint32_t stream_at_start = stream;
     unsigned count = 0;
     bool committed_access = false;

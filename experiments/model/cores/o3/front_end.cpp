@@ -8,13 +8,17 @@ namespace {
 
 constexpr unsigned fetch_queue_entries = 32;
 
-size_t queue_capacity(const O3Shape &shape) { return fetch_queue_entries + size_t{8} * shape.width; }
+size_t queue_capacity(const O3Shape &shape)
+{
+    return fetch_queue_entries + size_t{8} * shape.width;
+}
 
 } // namespace
 
 FrontEnd::FrontEnd(Hart &program, MemorySystem &caches, const Machine &machine)
     : hart(program), memory(caches),
-      predictor(machine.predictor, queue_capacity(machine.o3) + size_t{2} * machine.o3.reorder_entries),
+      predictor(machine.predictor,
+                queue_capacity(machine.o3) + size_t{2} * machine.o3.reorder_entries),
       width(machine.o3.width), line_bytes(machine.line_bytes), pc(program.entry()),
       queue(queue_capacity(machine.o3))
 {

@@ -36,7 +36,8 @@ MemoryQueues::MemoryQueues(Window &instructions, Scheduler &issue_queue, Hart &p
 void MemoryQueues::add(Id id)
 {
     const Instruction &instruction = window[id].instruction();
-    (instruction.writes_memory() ? stores : loads).push({id, 0, instruction.access_bytes, false, false});
+    (instruction.writes_memory() ? stores : loads)
+        .push({id, 0, instruction.access_bytes, false, false});
 }
 
 MemoryQueues::Slot &MemoryQueues::execute(Ring<Slot> &queue, Id id)
@@ -65,8 +66,8 @@ bool MemoryQueues::execute_load(Id id, Cycle now)
         load.executed = false;
         return false;
     }
-    cache_blocked = cache_blocked ||
-                    !memory.request(data_port, load.address, false, token_of(id, false), ticks(now));
+    cache_blocked = cache_blocked || !memory.request(data_port, load.address, false,
+                                                     token_of(id, false), ticks(now));
     if (cache_blocked)
         refused_loads.push_back(id);
     return false;
@@ -90,7 +91,8 @@ void MemoryQueues::commit_through(Id id)
 {
     while (!loads.empty() && loads.front().id <= id)
         loads.pop_front();
-    for (; committed_stores < stores.size() && stores[committed_stores].id <= id; committed_stores++)
+    for (; committed_stores < stores.size() && stores[committed_stores].id <= id;
+         committed_stores++)
         unwritten_stores++;
     changed = true;
 }

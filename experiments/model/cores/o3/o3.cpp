@@ -93,8 +93,9 @@ Core::Core(Hart &program, const Machine &machine)
     : hart(program), shape(machine.o3), memory(machine), front_end(program, memory, machine),
       window(size_t{2} * (shape.reorder_entries + 4 * shape.width)),
       speculation(program, window.capacity()), scheduler(window, store_sets, machine),
-      queues(window, scheduler, program, memory, shape),
-      known_free{scheduler.free_entries, queues.free_loads(), queues.free_stores()},
+      queues(window, scheduler, program, memory, shape), known_free{scheduler.free_entries,
+                                                                    queues.free_loads(),
+                                                                    queues.free_stores()},
       known_free_reorder(static_cast<int>(shape.reorder_entries)),
       free_registers(static_cast<int>(shape.integer_registers) - architectural_registers),
       finished(2 * window.capacity())
@@ -129,7 +130,8 @@ void Core::undo_after(Id kept)
 
 unsigned Core::rename_some(int room)
 {
-    const unsigned limit = std::min({rename_input.available(), shape.width, static_cast<unsigned>(room)});
+    const unsigned limit =
+        std::min({rename_input.available(), shape.width, static_cast<unsigned>(room)});
     unsigned count = 0;
     for (; count < limit && !after_serializing && !window.full(); count++) {
         const Instruction &instruction = *front_end.oldest().instruction;
@@ -186,7 +188,8 @@ bool Core::dispatch_one(Id id)
     const Instruction &instruction = entry.instruction();
     if (entry.squashed)
         return true;
-    if (scheduler.free_entries == 0 || (instruction.kind == Kind::Load && queues.free_loads() == 0) ||
+    if (scheduler.free_entries == 0 ||
+        (instruction.kind == Kind::Load && queues.free_loads() == 0) ||
         (instruction.writes_memory() && queues.free_stores() == 0))
         return false;
     if (instruction.is_memory())
@@ -200,7 +203,8 @@ bool Core::dispatch_one(Id id)
     }
     Id follows = 0;
     if (instruction.is_memory())
-        follows = window.is_pending(last_fence) ? last_fence : store_sets.store_to_follow(entry.fetched.pc);
+        follows = window.is_pending(last_fence) ? last_fence
+                                                : store_sets.store_to_follow(entry.fetched.pc);
     scheduler.dispatch(id, follows);
     if (instruction.kind == Kind::Store)
         store_sets.store_dispatched(entry.fetched.pc, id);
@@ -236,7 +240,8 @@ void Core::execute(Id id)
     if (instruction.is_control()) {
         if (entry.outcome.next_pc != fetched.predicted_pc) {
             // gem5 24.0 reports every mispredicted compressed branch as taken.
-            const bool taken = instruction.kind != Kind::Branch || entry.outcome.next_pc != fetched.pc + 4;
+            const bool taken =
+                instruction.kind != Kind::Branch || entry.outcome.next_pc != fetched.pc + 4;
             report_squash({id, {fetched.number, entry.outcome.next_pc, true, taken}});
         }
     } else if (instruction.is_memory() && !entry.outcome.faulted) {
@@ -323,8 +328,8 @@ bool Core::commit_oldest(unsigned already_committed)
             return false;
         }
         trap_ends = now + trap_latency;
-        after_trap = {fetched.number - 1, entry.outcome.faulted ? fetched.pc : entry.outcome.next_pc,
-                      false, false};
+        after_trap = {fetched.number - 1,
+                      entry.outcome.faulted ? fetched.pc : entry.outcome.next_pc, false, false};
         return false;
     }
     hart.retired++;
@@ -362,7 +367,8 @@ void Core::commit()
 
     bool committed_store = false;
     const Id end = std::min(next_to_buffer, next_to_dispatch);
-    for (unsigned count = 0; !resting && window.oldest < end && count < shape.width; window.oldest++) {
+    for (unsigned count = 0; !resting && window.oldest < end && count < shape.width;
+         window.oldest++) {
         const Entry &entry = window[window.oldest];
         if (!entry.squashed) {
             if (!commit_oldest(count))
@@ -382,7 +388,8 @@ Cycle Core::run(Cycle limit)
         if (now >= limit)
             throw endless(limit, last_pc);
         deliver_notices();
-        rename(front_end.tick(now, {before.redirect, before.committed_number, before.rename_stalls}));
+        rename(
+            front_end.tick(now, {before.redirect, before.committed_number, before.rename_stalls}));
         dispatch();
         execute_and_issue();
         commit();

@@ -30,7 +30,10 @@ struct Entry {
 // Every instruction between rename and commit, squashed ones included.
 class Window {
   public:
-    explicit Window(size_t capacity) : entries(power_of_two_at_least(capacity)), mask(entries.size() - 1) {}
+    explicit Window(size_t capacity)
+        : entries(power_of_two_at_least(capacity)), mask(entries.size() - 1)
+    {
+    }
 
     Entry &operator[](Id id) { return entries[id & mask]; }
     bool is_live(Id id) { return id >= oldest && !(*this)[id].squashed; }

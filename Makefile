@@ -1,0 +1,43 @@
+STUDY ?= paper
+OUT ?= results/$(basename $(notdir $(STUDY)))
+PYTHON ?= python3
+export PYTHON
+
+RVMOD = .venv/bin/rvmod
+ENGINE = $(if $(GEM5),--engine gem5 --gem5 "$(GEM5)",--engine model)
+
+# The engine is gem5 only when asked for on the command line, never because $GEM5 is set.
+ifeq ($(origin GEM5),environment)
+sim-sweep: ENGINE = --engine model
+endif
+
+.PHONY: help sim-sweep test lint packages
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+sim-sweep: .venv/installed ## Run a study and report [STUDY=paper] [OUT=dir] [GEM5=binary] [JOBS=n]
+	@$(if $(GEM5),scripts/install-packages x86)
+	@$(RVMOD) sweep "$(STUDY)" --out "$(OUT)" $(ENGINE) $(if $(JOBS),--jobs "$(JOBS)")
+	@$(RVMOD) report "$(OUT)"
+
+test: .venv/installed-dev ## Run the tests, with gem5 if $GEM5 names it or it is on PATH
+	@scripts/install-packages x86 test
+	.venv/bin/pytest -n auto
+
+lint: .venv/installed-dev ## Run the linters and the type checker
+	@scripts/install-packages test lint
+	scripts/lint
+
+packages:
+	@scripts/install-packages sweep
+
+.venv/installed: pyproject.toml | packages
+	@echo "Setting up the Python environment in .venv"
+	@$(PYTHON) -m venv .venv
+	@.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	@.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,3 @@
+from rvmod.cli import main
+
+main()

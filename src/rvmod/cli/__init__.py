@@ -1,0 +1,53 @@
+"""The `rvmod` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import sqlite3
+import sys
+from typing import Annotated
+
+import typer
+
+from rvmod import __version__
+from rvmod.cli import patch, report, sweep
+from rvmod.errors import RvmodError
+
+INTERRUPTED = 130
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(sweep.sweep)
+app.command()(report.report)
+app.command()(patch.patch)
+app.command()(patch.intrinsics)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rvmod {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """What word-size modular instructions are worth on RISC-V."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="rvmod")
+    except RvmodError as error:
+        print(f"rvmod: {error}", file=sys.stderr)
+        sys.exit(error.exit_status)
+    except (OSError, sqlite3.Error) as error:
+        print(f"rvmod: {error}", file=sys.stderr)
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

@@ -1,0 +1,48 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rvmod.errors import InputError
+
+if TYPE_CHECKING:
+    from rvmod.engines.base import Engine
+    from rvmod.isa.description import InstructionSet
+
+ENGINES = ("model", "gem5")
+
+EngineName = Annotated[
+    str, typer.Option("--engine", metavar="|".join(ENGINES), help="What runs the programs.")
+]
+Gem5Binary = Annotated[
+    str | None, typer.Option("--gem5", metavar="BINARY", help="A patched gem5. [default: $GEM5]")
+]
+IsaFiles = Annotated[
+    list[Path] | None, typer.Option("--isa", metavar="FILE", help="Describes further instructions.")
+]
+MachineFile = Annotated[
+    Path | None, typer.Option("--machine", metavar="FILE", help="A machine description.")
+]
+
+
+def chosen(what: str, word: str, choices: tuple[str, ...]) -> str:
+    from rvmod.documents import choose
+
+    try:
+        return choose(what, word, choices)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
+def open_engine(name: str, described: "InstructionSet", gem5: str | None) -> "Engine":
+    from rvmod.engines.gem5 import Gem5, find_gem5
+    from rvmod.engines.model import Model
+
+    name = chosen("engine", name, ENGINES)
+    if name == "gem5":
+        return Gem5(described, find_gem5(gem5))
+    if gem5 is not None:
+        raise InputError(f"--gem5 names a binary, but the engine is {name}. Add --engine gem5.")
+    return Model(described)

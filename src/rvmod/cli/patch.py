@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rvmod.cli.options import IsaFiles, chosen
+
+
+def patch(
+    project: Annotated[str, typer.Argument(metavar="gem5|spike|binutils")],
+    tree: Annotated[Path, typer.Argument(metavar="DIR")],
+    check: Annotated[
+        bool, typer.Option("--check", help="Say what would change, and stop.")
+    ] = False,
+    reverse: Annotated[bool, typer.Option("--reverse", help="Take the additions out.")] = False,
+    isa: IsaFiles = None,
+) -> None:
+    """Add the extension to a source tree."""
+    from rvmod.isa.description import load_instructions
+    from rvmod.patching import PROJECTS, apply_changes, plan_changes
+
+    project = chosen("project", project, PROJECTS)
+    changes = plan_changes(project, tree, load_instructions(isa or []), reverse)
+    if not changes:
+        print(f"{tree} is {'not' if reverse else 'already'} patched.")
+        return
+    if not check:
+        apply_changes(changes)
+    for change in changes:
+        verbs = ("remove", "removed") if change.content is None else ("write", "wrote")
+        print(f"would {verbs[0]}" if check else verbs[1], change.path.relative_to(tree))
+
+
+def intrinsics(isa: IsaFiles = None) -> None:
+    """Print <rvmod/intrinsics.h>, for use in your own builds."""
+    from rvmod.isa.description import load_instructions
+    from rvmod.isa.generate import intrinsics_header
+
+    print(intrinsics_header(load_instructions(isa or [])), end="")

@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def report(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[DIR]", help="A sweep's results. [default: the recorded gem5 results]"
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where to write. [default: DIR, or results/recorded]"),
+    ] = None,
+) -> None:
+    """Print the speedup tables, and write them, the figures and report.html."""
+    from rvmod.analysis.report import make_report
+    from rvmod.results.reading import read_recorded, read_results
+
+    results = read_results(folder) if folder else read_recorded()
+    make_report(results, out or folder or Path("results/recorded"))

@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rvmod.cli.options import EngineName, Gem5Binary, IsaFiles, MachineFile, open_engine
+from rvmod.errors import RunError
+
+
+def sweep(
+    study: Annotated[str, typer.Argument(help="paper, tuned, quick, or a TOML file.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go.")],
+    engine: EngineName = "model",
+    gem5: Gem5Binary = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="[default: one a core]")] = None,
+    isa: IsaFiles = None,
+    machine: MachineFile = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Count, and simulate nothing.")
+    ] = False,
+) -> None:
+    """Simulate a study and write DIR/results.csv. Run it again to resume."""
+    from rvmod.cli.progress import progress_bar, status
+    from rvmod.experiments.plan import make_plan
+    from rvmod.experiments.study import find_study, load_study
+    from rvmod.experiments.sweep import available_cores, run_sweep
+
+    loaded = load_study(find_study(study), isa or [], machine)
+    jobs = jobs or available_cores()
+    with status("Preparing the engine and compiling the kernels"):
+        simulator = open_engine(engine, loaded.described, gem5)
+        plan = make_plan(loaded, simulator, jobs)
+    print(
+        f"{loaded.name}: {len(plan.steps):,} configurations, {len(plan.simulations):,} distinct "
+        f"simulations, on {simulator.name} ({simulator.version})",
+        flush=True,
+    )
+    if dry_run:
+        return
+    try:
+        with progress_bar("Simulating") as progress:
+            summary = run_sweep(loaded, simulator, plan, out, jobs, progress)
+    except KeyboardInterrupt:
+        typer.echo("Stopped. Finished simulations are kept; run it again to resume.", err=True)
+        raise
+    print(
+        f"{summary.ok:,} ok, {summary.failed:,} failed, {summary.skipped:,} skipped "
+        f"({summary.simulated:,} simulated, {summary.reused:,} reused) in {out / 'results.csv'}"
+    )
+    if summary.failed:
+        raise RunError(
+            f"{summary.failed:,} configurations failed. The first: {summary.first_failure}"
+        )

@@ -1,0 +1,103 @@
+"""A results folder's database: every simulation ever finished there, and the latest study's rows."""
+
+import sqlite3
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+
+from filelock import FileLock, Timeout
+
+from rvmod.documents import Table
+from rvmod.errors import InputError, RunError
+
+DATABASE = "results.sqlite"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str  # ok, failed or skipped
+    cycles: int | None = None
+    instructions: int | None = None
+    reason: str = ""
+    log: str = ""
+
+    @classmethod
+    def failure(cls, error: RunError) -> "Outcome":
+        return cls("failed", reason=str(error), log=error.log)
+
+
+class Store:
+    """Open in a `with` block, which keeps a second sweep out of the folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._lock = FileLock(folder / ".lock")
+
+    def __enter__(self) -> "Store":
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire(timeout=0)
+        except Timeout as error:
+            raise InputError(f"another sweep is writing to {self.folder}.") from error
+        except OSError as error:
+            raise InputError(f"cannot write results to {self.folder}: {error.strerror}.") from error
+        try:
+            self._open()
+        except BaseException:
+            self._lock.release()
+            raise
+        return self
+
+    def _open(self) -> None:
+        path = self.folder / DATABASE
+        self._database = sqlite3.connect(path)
+        try:
+            (version,) = self._database.execute("PRAGMA user_version").fetchone()
+        except sqlite3.DatabaseError as error:
+            raise InputError(
+                f"{path} is damaged ({error}). Move it away to start afresh."
+            ) from error
+        if version > FORMAT_VERSION:
+            raise InputError(f"{path} has format {version}, and this rvmod reads {FORMAT_VERSION}.")
+        # With the log, a commit survives a killed process and does not wait for the disk.
+        self._database.executescript(
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "CREATE TABLE IF NOT EXISTS simulations (key TEXT PRIMARY KEY, status TEXT NOT NULL,"
+            " cycles INTEGER, instructions INTEGER, reason TEXT NOT NULL);"
+            f"PRAGMA user_version = {FORMAT_VERSION};"
+        )
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        self._database.close()
+        self._lock.release()
+
+    def finished(self, keys: Container[str]) -> dict[str, Outcome]:
+        """A failure is not among them, so that it is tried again."""
+        query = "SELECT key, cycles, instructions FROM simulations WHERE status = 'ok'"
+        return {
+            key: Outcome("ok", *counts)
+            for key, *counts in self._database.execute(query)
+            if key in keys
+        }
+
+    def save(self, key: str, outcome: Outcome) -> None:
+        values = (key, outcome.status, outcome.cycles, outcome.instructions, outcome.reason)
+        with self._database:
+            self._database.execute(
+                "INSERT OR REPLACE INTO simulations VALUES (?, ?, ?, ?, ?)", values
+            )
+
+    def replace_rows(self, rows: Sequence[Table]) -> None:
+        columns = ", ".join(f'"{name}"' for name in rows[0])
+        places = ", ".join("?" * len(rows[0]))
+        with self._database:
+            self._database.execute("BEGIN")
+            self._database.execute("DROP TABLE IF EXISTS results")
+            self._database.execute(f"CREATE TABLE results ({columns})")
+            self._database.executemany(
+                f"INSERT INTO results VALUES ({places})", (tuple(row.values()) for row in rows)
+            )
