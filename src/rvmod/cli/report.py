@@ -21,4 +21,5 @@ def report(
     from rvmod.results.reading import read_recorded, read_results
 
     results = read_results(folder) if folder else read_recorded()
-    make_report(results, out or folder or Path("results/recorded"))
+    beside = folder.parent if folder and folder.is_file() else folder
+    make_report(results, out or beside or Path("results/recorded"))

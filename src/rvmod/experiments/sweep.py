@@ -16,7 +16,7 @@ from rvmod.experiments.study import Configuration, Study
 from rvmod.kernels.building import Builder
 from rvmod.kernels.workloads import modulus_bits
 from rvmod.machine import CORES
-from rvmod.results.files import write_results
+from rvmod.results.files import STATUSES, write_results
 from rvmod.results.store import Outcome, Store
 from rvmod.toolchain import processes
 from rvmod.toolchain.cache import digest
@@ -142,7 +142,7 @@ def run_sweep(
 
     statuses = [row["status"] for row in rows]
     return Summary(
-        *(statuses.count(status) for status in ("ok", "failed", "skipped")),
+        *(statuses.count(status) for status in STATUSES),
         simulated=len(work),
         reused=len(simulations) - len(work),
         first_failure=next((row["reason"] for row in rows if row["status"] == "failed"), ""),

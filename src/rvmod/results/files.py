@@ -23,6 +23,7 @@ AXES = (
     "addmod_delay",
     "mulmod_delay",
 )
+STATUSES = ("ok", "failed", "skipped")
 REQUIRED_COLUMNS = ("engine", *AXES, "cycles", "instructions", "status")
 FIXED_COLUMNS = (*REQUIRED_COLUMNS, "reason", "modulus_bits")
 

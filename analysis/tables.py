@@ -1,0 +1,7 @@
+"""Writes the tables of a results folder: python analysis/tables.py DIR [OUT]"""
+
+from rvmod.analysis.report import write_tables
+from rvmod.cli.scripts import run_script
+
+if __name__ == "__main__":
+    run_script(write_tables)

@@ -1,0 +1,90 @@
+"""The RISC-V paper's Tables 1 to 3 from our results, with its own figures beside them."""
+
+import functools
+from typing import Any
+
+import tomli
+
+from rvmod import paths
+from rvmod.analysis.selection import (
+    CORE_NAMES,
+    ISA_NAMES,
+    LONG,
+    SHORT,
+    Program,
+    Selection,
+    textbook,
+)
+from rvmod.analysis.table import Cell, Table
+
+_X86_NOTE = (
+    "gem5's x86 is a weak stand-in for a real one: it has no AVX, a multiplication is three "
+    "micro-operations, and its Minor predicts branches badly. Read those rows as facts about gem5."
+)
+
+
+@functools.cache
+def published() -> dict[str, Any]:
+    return tomli.loads((paths.ANALYSIS / "published.toml").read_text())
+
+
+def _program(variant: str) -> Program:
+    return textbook(*variant.split())
+
+
+def _published_cycles(core: str, variant: str) -> int | None:
+    rows = published()["table3"] + published()["cycles_in_text"]
+    return next((row[3] for row in rows if row[:3] == [core, "riscv", variant]), None)
+
+
+def _ratio_table(selection: Selection, number: int, subject: str) -> Table | None:
+    channels = selection.headline_size
+    comparable = channels == published()["channels"]
+    rows: list[list[Cell]] = []
+    for core, length, slow, fast, printed in published()[f"table{number}"]:
+        delays = SHORT if length == "short" else LONG
+        ratio = selection.ratio(_program(slow), _program(fast), core, channels, delays)
+        if ratio is None:
+            continue
+        row: list[Cell] = [CORE_NAMES[core], f"{delays.addmod}/{delays.mulmod}"]
+        row += [str(_program(slow)), str(_program(fast)), ratio]
+        if comparable:
+            above, below = _published_cycles(core, slow), _published_cycles(core, fast)
+            row += [printed, above / below if above and below and delays == SHORT else None]
+        rows.append(row)
+    headings = ["core", "delays", "slower", "faster", "ratio"]
+    notes = ["Delays are those of addmod and mulmod."]
+    if comparable:
+        headings += ["paper, printed", "paper, from its cycles"]
+        notes.append(
+            "The paper's in-order ratios disagree with its own cycle counts, so both are shown."
+        )
+    title = f"Table {number}: {subject}, rns-mul at {channels} channels"
+    return Table(f"table{number}", title, selection.source, headings, rows, notes) if rows else None
+
+
+def table1(selection: Selection) -> Table | None:
+    return _ratio_table(selection, 1, "speedups")
+
+
+def table2(selection: Selection) -> Table | None:
+    return _ratio_table(selection, 2, "speedups from changing one thing")
+
+
+def table3(selection: Selection) -> Table | None:
+    channels = selection.headline_size
+    comparable = channels == published()["channels"]
+    rows: list[list[Cell]] = []
+    for core, isa, variant, printed in published()["table3"]:
+        cycles = selection.cycles(_program(variant).on(isa), core, channels)
+        if cycles is not None:
+            row: list[Cell] = [CORE_NAMES[core], ISA_NAMES[isa], str(_program(variant)), cycles]
+            rows.append([*row, printed] if comparable else row)
+    headings = ["core", "ISA", "variant", "cycles", *(["paper"] if comparable else [])]
+    has_x86 = any(row[1] == ISA_NAMES["x86"] for row in rows)
+    notes = [
+        f"Delays: {SHORT}.",
+        _X86_NOTE if has_x86 else "These results have no x86 rows, which need gem5.",
+    ]
+    title = f"Table 3: cycles for one product, rns-mul at {channels} channels"
+    return Table("table3", title, selection.source, headings, rows, notes) if rows else None

@@ -1,0 +1,118 @@
+"""The tables that go beyond the paper: fair baselines, delays, and whatever else a study varied."""
+
+from rvmod.analysis.selection import (
+    CORE_NAMES,
+    LONG,
+    MONTGOMERY,
+    NAMES,
+    PAPER_INSTRUCTION,
+    PAPER_STOCK,
+    SHORT,
+    TUNED_INSTRUCTION,
+    TUNED_STOCK,
+    Delays,
+    Selection,
+)
+from rvmod.analysis.table import Cell, Table
+from rvmod.results.files import AXES
+
+BASELINES = {
+    "the paper's stock RNS": PAPER_STOCK,
+    "tuned stock RNS": TUNED_STOCK,
+    "plain Montgomery": MONTGOMERY,
+}
+
+
+def tuned(selection: Selection) -> Table | None:
+    cases = [(size, SHORT) for size in selection.sizes] + [(selection.headline_size, LONG)]
+    rows: list[list[Cell]] = []
+    for core, core_name in CORE_NAMES.items():
+        for channels, delays in cases:
+            ours = selection.cycles(TUNED_INSTRUCTION, core, channels, delays)
+            others = [selection.cycles(each, core, channels, delays) for each in BASELINES.values()]
+            if ours is not None and any(others):
+                speedups = [other / ours if other else None for other in others]
+                place: list[Cell] = [core_name, channels, f"{delays.addmod}/{delays.mulmod}"]
+                rows.append([*place, ours, *others, *speedups])
+    headings = ["core", "channels", "delays", "tuned, with instructions", *BASELINES]
+    headings += [f"speedup over {name}" for name in BASELINES]
+    notes = [
+        "Cycles for one product, with Kawamura's extension. Delays are those of addmod and mulmod.",
+        "The speedup over the paper's code includes our tuning, so it overstates the instructions.",
+        "Plain Montgomery has one 64-bit word a channel, so its modulus is 2 to 3% longer.",
+    ]
+    title = "Tuned kernels against their baselines"
+    return Table("tuned", title, selection.source, headings, rows, notes) if rows else None
+
+
+def delays(selection: Selection) -> Table | None:
+    channels, multipliers = selection.headline_size, selection.values("mulmod_delay")
+    rows: list[list[Cell]] = []
+    for core, core_name in CORE_NAMES.items():
+        for addmod in selection.values("addmod_delay"):
+            ratios = [
+                selection.ratio(
+                    PAPER_STOCK, PAPER_INSTRUCTION, core, channels, Delays(addmod, mulmod)
+                )
+                for mulmod in multipliers
+            ]
+            if sum(ratio is not None for ratio in ratios) > 1:
+                rows.append([core_name, addmod, *ratios])
+    headings = ["core", "addmod", *(f"mulmod {delay}" for delay in multipliers)]
+    title = f"Speedup over pseudo-Mersenne by delay, rns-mul with Kawamura at {channels} channels"
+    return Table("delays", title, selection.source, headings, rows) if rows else None
+
+
+def configurations(selection: Selection) -> Table | None:
+    """Every row, beside the same kernel on the same machine with the two usual words."""
+    rows = selection.measured
+    axes = [*AXES, *selection.results.extra_axes]
+    records = [
+        dict(zip([*axes, "cycles"], row, strict=True))
+        for row in rows[[*axes, "cycles"]].to_numpy(object)
+    ]
+    cycles = {tuple(record[axis] for axis in axes): int(record["cycles"]) for record in records}
+    varied = [axis for axis in axes if rows[axis].nunique() > 1] or ["core"]
+    references = [word for word in ("pseudo-mersenne", "instruction") if word in set(rows["word"])]
+    references = references if "word" in varied else []
+    lines: list[list[Cell]] = []
+    for record in records:
+        ours = int(record["cycles"])
+        others = (
+            cycles.get(tuple((record | {"word": word})[axis] for axis in axes))
+            for word in references
+        )
+        speedups = [other / ours if other else None for other in others]
+        lines.append([*(record[axis] for axis in varied), ours, *speedups])
+    if not lines:
+        return None
+    headings = [*varied, "cycles", *(f"speedup over {NAMES[word]}" for word in references)]
+    fixed = ", ".join(f"{axis} {records[0][axis]}" for axis in axes if axis not in varied)
+    notes = [f"In every row: {fixed}."] if fixed else []
+    return Table("configurations", "Every configuration", selection.source, headings, lines, notes)
+
+
+def answer(selection: Selection) -> list[str]:
+    """What the instructions are worth, in a few sentences."""
+    channels, sentences = selection.headline_size, []
+    comparisons = [
+        ("In the paper's kernel", PAPER_STOCK, PAPER_INSTRUCTION, "pseudo-Mersenne folding"),
+        ("With both sides tuned", TUNED_STOCK, TUNED_INSTRUCTION, "stock RNS"),
+        ("Tuned", MONTGOMERY, TUNED_INSTRUCTION, "plain Montgomery multiplication"),
+    ]
+    for opening, slow, fast, rival in comparisons:
+        ratios = {
+            name: selection.ratio(slow, fast, core, channels) for core, name in CORE_NAMES.items()
+        }
+        found = " and ".join(
+            f"{ratio:.2f} times on {name}" for name, ratio in ratios.items() if ratio
+        )
+        if found:
+            sentences.append(f"{opening}, the instructions' speedup over {rival} is {found}.")
+    if sentences:
+        sentences.insert(0, f"One modular product at {channels} channels, with delays {SHORT}:")
+        if not any(selection.cycles(TUNED_STOCK, core, channels) for core in CORE_NAMES):
+            sentences.append(
+                "The paper's baseline is weak. The study `tuned` compares with good stock code."
+            )
+    return sentences
