@@ -11,7 +11,7 @@ ifeq ($(origin GEM5),environment)
 sim-sweep: ENGINE = --engine model
 endif
 
-.PHONY: help sim-sweep test lint packages
+.PHONY: help sim-sweep test spike-check binutils lint packages
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -22,8 +22,19 @@ sim-sweep: .venv/installed ## Run a study and report [STUDY=paper] [OUT=dir] [GE
 	@$(RVMOD) report "$(OUT)"
 
 test: .venv/installed-dev ## Run the tests, with gem5 if $GEM5 names it or it is on PATH
-	@scripts/install-packages x86 test
+	@scripts/install-packages x86 test spike binutils binutils-source
 	.venv/bin/pytest -n auto
+
+spike-check: .venv/installed-dev ## Run every kernel variant and the conformance cases on Spike
+	@scripts/install-packages spike
+	$(RVMOD) sweep every-kernel --engine spike --out results/spike-check
+	.venv/bin/pytest -q tests/isa/test_conformance.py -k spike
+
+binutils: .venv/installed ## Build as and objdump with the extension [ISA=file] [BINUTILS_SOURCE=tarball]
+	@scripts/install-packages binutils $(if $(BINUTILS_SOURCE),,binutils-source)
+	@toolchain-patches/binutils/build $(RVMOD) \
+		$(if $(BINUTILS_SOURCE),"$(BINUTILS_SOURCE)",/usr/src/binutils/binutils-*.tar.*) \
+		build/binutils $(foreach file,$(ISA),--isa "$(file)")
 
 lint: .venv/installed-dev ## Run the linters and the type checker
 	@scripts/install-packages test lint
@@ -39,5 +50,5 @@ packages:
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	@.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[dev,spike]'
 	@touch $@

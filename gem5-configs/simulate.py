@@ -214,9 +214,26 @@ def make_system(job: Table) -> Any:
     return system
 
 
+def check_units(cpu: Any, job: Table) -> None:
+    """Reads the delays back from what gem5 instantiated. An operation without a unit would take
+    one cycle on O3, or hang it."""
+    found: dict[str, set[int]] = {}
+    for part in cpu.descendants():
+        if isinstance(part, objects.OpDesc):
+            found.setdefault(str(part.opClass), set()).add(int(part.opLat))
+        elif isinstance(part, objects.MinorFU):
+            for boxed in part.opClasses.opClasses:
+                found.setdefault(str(boxed.opClass), set()).add(int(part.opLat))
+    units = job["machine"]["units"]
+    for name in {*units, *job["instruction_units"]}:
+        if name not in units or found.get(operation_classes(units)[name]) != {units[name]["delay"]}:
+            raise ValueError(f"the core has no unit {name} with the delay asked for")
+
+
 def simulate(job: Table) -> Table:
     root = objects.Root(full_system=False, system=make_system(job))
     m5.instantiate()
+    check_units(root.system.cpu, job)
     period = root.system.clk_domain.clock[0].getValue()
     marks = []
     while True:
@@ -225,13 +242,19 @@ def simulate(job: Table) -> Table:
             break
         marks.append(root.system.cpu.totalInsts())
     exited = event.getCause() == "exiting with last active thread context"
-    return {
+    summary = {
         "exit_status": event.getCode() if exited else None,
         "cause": event.getCause(),
         "cycles": m5.curTick() // period,
         "instructions": root.system.cpu.totalInsts(),
         "marks": marks,
     }
+    if "limit reached" in event.getCause() and _m5.core.TRACING_ON:
+        # A script cannot read the program counter, so a short trace says where the program is.
+        m5.trace.output("last.trace")
+        m5.debug.flags["Exec"].enable()
+        m5.simulate(2000 * period)
+    return summary
 
 
 def main() -> None:

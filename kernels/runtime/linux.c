@@ -1,10 +1,12 @@
-/* Entry, output and exit through Linux system calls, on RISC-V and x86-64. */
+/* Entry, output and exit through Linux system calls, on RISC-V and x86-64.
+ * With RVMOD_HOSTED the C library supplies the entry point. */
 #include <rvmod/runtime.h>
 
 #if defined(__riscv)
 
 enum { CALL_WRITE = 64, CALL_EXIT = 93 };
 
+#ifndef RVMOD_HOSTED
 __asm__(".globl _start\n"
         "_start:\n"
         ".option push\n"
@@ -13,6 +15,7 @@ __asm__(".globl _start\n"
         ".option pop\n"
         "    call main\n"
         "    tail rvmod_exit\n");
+#endif
 
 static long system_call(long number, long first, long second, long third)
 {

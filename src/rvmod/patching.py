@@ -77,6 +77,12 @@ def plan_changes(
         return render(source, described) if source.suffix == ".jinja" else source.read_text()
 
     manifest = tomli.loads(text_of(next(folder.glob("patch.toml*"))))
+    for conflict in () if reverse else manifest.get("conflict", ()):
+        if any(
+            re.search(conflict["pattern"], line)
+            for line in _stock_lines(tree, conflict["file"], project)
+        ):
+            raise InputError(f"{conflict['cause']}. Nothing was changed.")
     wanted: dict[str, bytes | None] = {}
     for file in dict.fromkeys(insertion["file"] for insertion in manifest["insertion"]):
         lines = _stock_lines(tree, file, project)

@@ -36,6 +36,22 @@ RVMOD_SPECIALISED void merge_group(uint64_t *words, const uint64_t *digits,
     words[size - 1] = (uint64_t)carried;
 }
 
+/* Replaces each group's digits by the words of its integer. */
+RVMOD_SPECIALISED void merge_in_place(uint64_t *digits, const rvmod_rns_extension *extension,
+                                      size_t size)
+{
+    const uint64_t *end = digits + extension->groups * size;
+    const uint64_t *cofactors = extension->cofactors;
+    for (uint64_t *group = digits; size > 1 && group != end; group += size) {
+        uint64_t words[LARGEST_GROUP];
+        merge_group(words, group, cofactors, size);
+        cofactors += size * (size - 1);
+        RVMOD_UNROLLED
+        for (size_t place = 0; place < size; place++)
+            group[place] = words[place];
+    }
+}
+
 /* The host rounds the number of groups up; the digits that it adds are zero. */
 static inline void pad_digits(uint64_t *digits, const rvmod_rns_extension *extension, size_t n)
 {

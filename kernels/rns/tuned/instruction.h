@@ -78,15 +78,7 @@ RVMOD_SPECIALISED void extend_groups(uint64_t *sums, uint64_t *digits,
                                      const rvmod_rns_extension *extension, size_t n, size_t size)
 {
     const uint64_t *end = digits + extension->groups * size;
-    const uint64_t *cofactors = extension->cofactors;
-    for (uint64_t *group = digits; size > 1 && group != end; group += size) {
-        uint64_t words[LARGEST_GROUP];
-        merge_group(words, group, cofactors, size);
-        cofactors += size * (size - 1);
-        RVMOD_UNROLLED
-        for (size_t place = 0; place < size; place++)
-            group[place] = words[place];
-    }
+    merge_in_place(digits, extension, size);
     const uint64_t *table = extension->table, *moduli = extension->moduli;
     size_t j = 0;
     for (; j + ROWS <= n; j += ROWS)

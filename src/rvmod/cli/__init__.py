@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from rvmod import __version__
-from rvmod.cli import patch, report, sweep
+from rvmod.cli import patch, report, run, sweep
 from rvmod.errors import RvmodError
 
 INTERRUPTED = 130
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 app.command()(sweep.sweep)
 app.command()(report.report)
+app.command()(run.run)
 app.command()(patch.patch)
 app.command()(patch.intrinsics)
 

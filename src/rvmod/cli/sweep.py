@@ -3,15 +3,23 @@ from typing import Annotated
 
 import typer
 
-from rvmod.cli.options import EngineName, Gem5Binary, IsaFiles, MachineFile, open_engine
+from rvmod.cli.options import (
+    EngineName,
+    Gem5Binary,
+    IsaFiles,
+    MachineFile,
+    SpikeBinary,
+    open_engine,
+)
 from rvmod.errors import RunError
 
 
 def sweep(
-    study: Annotated[str, typer.Argument(help="paper, tuned, quick, or a TOML file.")],
+    study: Annotated[str, typer.Argument(help="A shipped study, such as paper, or a TOML file.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go.")],
     engine: EngineName = "model",
     gem5: Gem5Binary = None,
+    spike: SpikeBinary = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="[default: one a core]")] = None,
     isa: IsaFiles = None,
     machine: MachineFile = None,
@@ -28,7 +36,7 @@ def sweep(
     loaded = load_study(find_study(study), isa or [], machine)
     jobs = jobs or available_cores()
     with status("Preparing the engine and compiling the kernels"):
-        simulator = open_engine(engine, loaded.described, gem5)
+        simulator = open_engine(engine, loaded.described, gem5, spike)
         plan = make_plan(loaded, simulator, jobs)
     print(
         f"{loaded.name}: {len(plan.steps):,} configurations, {len(plan.simulations):,} distinct "

@@ -2,7 +2,7 @@
 
 import tempfile
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rvmod.documents import Table
@@ -29,13 +29,17 @@ class Run:
     cycles: int
     instructions: int
     marks: tuple[int, ...] = ()  # instruction counts at an x86 program's marks
+    # From Spike: how often each added instruction ran, and how often on an unreduced operand.
+    uses: dict[str, tuple[int, int]] = field(default_factory=dict)
 
 
 class Engine(ABC):
     name: str
     version: str
     identity: str  # changes whenever the engine could give another answer
+    default_max_cycles: int  # for a user's program: about half a minute's worth
     counts_cycles = True
+    bare_metal = False
 
     def __init__(self, described: InstructionSet) -> None:
         self.described = described

@@ -1,10 +1,10 @@
 """The user's own gem5, with rvmod's additions."""
 
+import functools
 import json
 import os
 import re
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
 
 from rvmod import paths
@@ -36,14 +36,32 @@ def find_gem5(named: str | None = None) -> Path:
 
 
 def _cause(finished: processes.Finished) -> str:
+    if illegal := re.search(
+        r"(?:Unknown|Illegal) instruction (0x\w+) at pc \((0x\w+)", finished.log
+    ):
+        return f"illegal instruction {int(illegal[1], 16) & 0xFFFFFFFF:#x} at {illegal[2]}"
+    if unmapped := re.search(
+        r"Page table fault when accessing virtual address (\w+)", finished.log
+    ):
+        return f"bad address {int(unmapped[1], 16):#x}"
     stated = re.search(r"(?:fatal|panic): (.*)|^(\w*Error: .*)", finished.log, re.MULTILINE)
     if stated is None:
         return f"gem5 ended with status {finished.status}"
     return f"gem5: {(stated[1] or stated[2]).strip()}"
 
 
+def _why_stopped(summary: Table, folder: Path) -> str:
+    if "limit reached" not in summary["cause"]:
+        return f"gem5 stopped early: {summary['cause']}"
+    trace = folder / "last.trace"
+    last = re.search(r": (0x[0-9a-f]+)", trace.read_text()) if trace.exists() else None
+    place = f"at {last[1]}" if last else "(gem5.fast cannot say where)"
+    return f"still running {place} after {summary['cycles']} cycles; is it an endless loop?"
+
+
 class Gem5(Engine):
     name = "gem5"
+    default_max_cycles = 5_000_000
 
     def __init__(self, described: InstructionSet, binary: Path) -> None:
         super().__init__(described)
@@ -85,16 +103,15 @@ class Gem5(Engine):
             self._require(isa)
         for isa in sorted(isas):
             inputs = [self.identity, isa, file_digest(Path(calibration.__file__))]
-            cached("gem5-calibration", inputs, lambda _, isa=isa: calibration.check(self, isa))  # type: ignore[misc]
+            cached("gem5-calibration", inputs, functools.partial(self._calibrate, isa))
 
-    def _launch(
-        self, request: Table, folder: Path, timeout: float, options: Sequence[str] = ()
-    ) -> tuple[Table, str]:
+    def _calibrate(self, isa: str, _folder: Path) -> None:
+        calibration.check(self, isa)
+
+    def _launch(self, request: Table, folder: Path, timeout: float) -> tuple[Table, str]:
         (folder / "job.json").write_text(json.dumps(request))
         command = [self.binary, "--quiet", "--listener-mode=off", f"--outdir={folder}"]
-        finished = processes.run(
-            [*command, *_NO_REPORTS, *options, SCRIPT, "job.json"], folder, timeout
-        )
+        finished = processes.run([*command, *_NO_REPORTS, SCRIPT, "job.json"], folder, timeout)
         summary, output = folder / "summary.json", folder / "program.out"
         if finished.status != 0 or not summary.exists():
             printed = output.read_bytes() if output.exists() else b""
@@ -118,8 +135,6 @@ class Gem5(Engine):
         if skipped := re.search(r"instruction '(\w+)' unimplemented", log):
             raise RunError(f"gem5 does not implement the instruction {skipped[1]}", log, stdout)
         if summary["exit_status"] is None:
-            raise RunError(
-                f"gem5 stopped after {summary['cycles']} cycles: {summary['cause']}", log, stdout
-            )
+            raise RunError(_why_stopped(summary, folder), log, stdout)
         counts = (summary["cycles"], summary["instructions"], tuple(summary["marks"]))
         return Run(summary["exit_status"], stdout, stderr, *counts)

@@ -39,6 +39,7 @@ def build_model(flags: Sequence[str] = FAST) -> Path:
 
 class Model(Engine):
     name = "model"
+    default_max_cycles = 300_000_000
 
     def __init__(self, described: InstructionSet, flags: Sequence[str] = FAST) -> None:
         super().__init__(described)

@@ -57,10 +57,13 @@ def _cycle_limit(program: MeasuredProgram, machine: Table) -> int:
 
 
 def _build_all(
-    study: Study, variants: Iterable[Variant], jobs: int
+    study: Study, engine: Engine, variants: Iterable[Variant], jobs: int
 ) -> dict[Variant, _Built | Outcome]:
     variants = list(variants)
-    builders = {isa: Builder(isa, study.described) for isa in {variant.isa for variant in variants}}
+    builders = {
+        isa: Builder(isa, study.described, bare_metal=engine.bare_metal)
+        for isa in {variant.isa for variant in variants}
+    }
 
     def build(variant: Variant) -> _Built | Outcome:
         try:
@@ -95,7 +98,7 @@ def make_plan(study: Study, engine: Engine, jobs: int) -> Plan:
     runnable = (each.variant for each in study.configurations if obstacle(each.variant) is None)
     variants = dict.fromkeys(variant.essential() for variant in runnable)
     engine.prepare({variant.isa for variant in variants})
-    built = _build_all(study, variants, jobs)
+    built = _build_all(study, engine, variants, jobs)
     simulations: dict[tuple[Variant, str, str], Simulation] = {}
 
     def step(configuration: Configuration) -> Simulation | Outcome:
@@ -109,7 +112,9 @@ def make_plan(study: Study, engine: Engine, jobs: int) -> Plan:
         if (variant, core, text) not in simulations:
             measured = program.program
             job = Job(measured.path, variant.isa, core, machine, _cycle_limit(measured, machine))
-            key = digest(engine.identity, program.content, core, text)
+            key = digest(
+                engine.identity, program.content, (core, text) if engine.counts_cycles else ()
+            )
             simulations[variant, core, text] = Simulation(key, measured, job)
         return simulations[variant, core, text]
 

@@ -48,7 +48,9 @@ def simulate(engine: Engine, simulation: Simulation) -> Outcome:
     except RunError as error:
         return Outcome.failure(error)
     if not engine.counts_cycles:
-        return Outcome("ok", None, measured.instructions)
+        return Outcome(
+            "ok", None, measured.instructions, sum(count for _, count in run.uses.values())
+        )
     instructions = run.marks[-1] - run.marks[-2] if run.marks else measured.instructions
     return Outcome("ok", measured.cycles, instructions)
 
@@ -135,6 +137,7 @@ def run_sweep(
             rows.append(
                 _row(engine, configuration, defaults[configuration.core])
                 | {"cycles": outcome.cycles, "instructions": outcome.instructions}
+                | ({} if engine.counts_cycles else {"unreduced": outcome.unreduced})
                 | {"status": outcome.status, "reason": _with_log(outcome, out)}
             )
         store.replace_rows(rows)

@@ -30,7 +30,7 @@ def _insn(instruction: Instruction) -> str:
 
 def render(template: Path, described: InstructionSet) -> str:
     environment = Environment(
-        loader=FileSystemLoader(template.parent),
+        loader=FileSystemLoader([template.parent, paths.ISA / "templates"]),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

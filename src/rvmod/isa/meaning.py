@@ -33,6 +33,7 @@ class Meaning:
     statements: tuple[str, ...]
     reads: frozenset[int]
     writes: frozenset[int]
+    modulus: int | None  # the register that stands to the right of a `%`, if one does
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,7 @@ class _Translator:
         self.statements: list[str] = []
         self.reads: set[int] = set()
         self.writes: set[int] = set()
+        self.modulus: int | None = None
 
     def assign(self, statement: ast.stmt) -> None:
         if not (
@@ -170,6 +172,8 @@ class _Translator:
                 result = _arithmetic("-", start, self.value(operand))
             case ast.BinOp(left=left, op=binary, right=right):
                 result = self._binary(binary, self.value(left), self.value(right))
+                if isinstance(binary, ast.Mod) and isinstance(right, ast.Name):
+                    self.modulus = self.registers.get(right.id.lower(), self.modulus)
             case ast.Compare(left=left, ops=[test], comparators=[right]) if (
                 type(test) in _COMPARISONS
             ):
@@ -200,5 +204,8 @@ def translate(source: str, fields: Sequence[str], state: Sequence[str]) -> Meani
     if not translator.writes:
         raise ValueError("the meaning assigns neither rd nor a state register")
     return Meaning(
-        tuple(translator.statements), frozenset(translator.reads), frozenset(translator.writes)
+        tuple(translator.statements),
+        frozenset(translator.reads),
+        frozenset(translator.writes),
+        translator.modulus,
     )

@@ -30,14 +30,25 @@ ISA_FLAGS = {
     "riscv": ("-march=rv64gc", "-mabi=lp64d", "-mcmodel=medany", "-fsched-pressure"),
     "x86": ("-march=x86-64", "-fcf-protection=none"),
 }
-INCLUDES = (paths.KERNELS / "include", paths.KERNELS / "programs")
-RUNTIME = tuple(paths.KERNELS / "runtime" / name for name in ("linux.c", "print.c", "memory.c"))
+INCLUDES = tuple(paths.KERNELS / name for name in ("include", "programs", "rns"))
+RUNTIME = paths.KERNELS / "runtime"
+
+_SPIKE_INSTRUCTIONS_PER_TICK = 100
 
 
 class Builder:
     """Builds for one instruction set. Objects and programs are cached by content."""
 
-    def __init__(self, isa: str, described: InstructionSet, flags: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        isa: str,
+        described: InstructionSet,
+        flags: Sequence[str] = (),
+        bare_metal: bool = False,
+        instruction_limit: int = 10**9,
+    ) -> None:
+        """A bare-metal program stops itself at `instruction_limit`."""
+        self.bare_metal, self._instruction_limit = bare_metal, instruction_limit
         self.compiler = FOR_ISA[isa]
         self.flags = (*COMMON_FLAGS, *ISA_FLAGS[isa], *flags)
         folders = [*generate.include_folders(described), *INCLUDES]
@@ -49,36 +60,55 @@ class Builder:
     def compile(self, source: Path, arguments: Sequence[str] = ()) -> Path:
         key = (source, tuple(arguments))
         if key not in self._objects:
-            command = (*self.flags, *self._includes, *arguments, source)
+            command = (*self.flags, *self._includes, *arguments, "-xc", source)
             # Preprocessing first puts every header that the source includes into the key.
-            expanded = self.compiler.run("-E", "-P", *command, cwd=source.parent)
+            expanded = self.compiler.run("-E", "-P", *command, cwd=Path.cwd())
 
             def build(folder: Path) -> None:
-                self.compiler.run("-c", *command, "-o", "code.o", cwd=folder)
+                self.compiler.run("-c", *command, "-o", folder / "code.o", cwd=Path.cwd())
 
             flags = [argument for argument in arguments if not argument.startswith("-D")]
             inputs = [self._identity, source.name, flags, expanded]
             self._objects[key] = cached("objects", inputs, build) / "code.o"
         return self._objects[key]
 
-    def link(self, objects: Sequence[Path], text: str = "", arguments: Sequence[str] = ()) -> Path:
+    def link(
+        self,
+        objects: Sequence[Path],
+        text: str = "",
+        arguments: Sequence[str] = (),
+        with_c_library: bool = False,
+    ) -> Path:
         """An executable of the objects and, if there is any, the generated C in `text`."""
+        libraries = ("-lm",) if with_c_library else ("-nostdlib", "-lgcc")
 
         def build(folder: Path) -> None:
             generated = []
             if text:
                 (folder / "generated.c").write_text(text)
                 generated = [*self._includes, "generated.c"]
-            options = ("-static", "-nostdlib", "-no-pie", "-Wl,--build-id=none", *arguments)
-            command = (*self.flags, *options, *objects, *generated, "-lgcc", "-o", "program")
+            options = ("-static", "-no-pie", "-Wl,--build-id=none", *arguments)
+            command = (*self.flags, *options, *objects, *generated, *libraries, "-o", "program")
             self.compiler.run(*command, cwd=folder)
 
-        inputs = [self._identity, text, tuple(arguments), *map(file_digest, objects)]
-        return cached("programs", inputs, build) / "program"
+        inputs = [self._identity, text, tuple(arguments), libraries, *map(file_digest, objects)]
+        return (
+            cached("programs", [*inputs, file_digest(RUNTIME / "bare_metal.ld")], build) / "program"
+        )
 
     def program(self, objects: Sequence[Path], text: str = "") -> Path:
-        """A static Linux executable with rvmod's runtime."""
-        return self.link([*objects, *map(self.compile, RUNTIME)], text)
+        """A static executable with rvmod's runtime."""
+        names = ("bare_metal.c" if self.bare_metal else "linux.c", "print.c", "memory.c")
+        runtime = [self.compile(RUNTIME / name) for name in names]
+        ticks = self._instruction_limit // _SPIKE_INSTRUCTIONS_PER_TICK + 1
+        placement = (f"-T{RUNTIME / 'bare_metal.ld'}", f"-Wl,--defsym=rvmod_timer_limit={ticks}")
+        return self.link([*objects, *runtime], text, placement if self.bare_metal else ())
+
+
+def symbols(program: Path) -> set[str]:
+    with program.open("rb") as stream:
+        names = ELFFile(stream).get_section_by_name(".strtab")
+        return set(names.data().decode(errors="replace").split("\0")) if names else set()
 
 
 def units_used(program: Path, described: InstructionSet) -> frozenset[str]:

@@ -10,6 +10,12 @@ WORDS = ("modulo", "pseudo-mersenne", "instruction")
 NOT_APPLICABLE = "none"
 
 _TUNED_LAYOUTS = {"instruction": "horner", "pseudo-mersenne": "lazy"}
+_SUMS = {
+    "textbook": "textbook.h",
+    "horner": "tuned/instruction.h",
+    "lazy": "tuned/pseudo-mersenne.h",
+    "columns": "tuned/any-words.h",
+}
 
 
 @dataclass(frozen=True)
@@ -36,13 +42,18 @@ class Variant:
             return f"{self.kernel} needs a word arithmetic and an extension"
         if self.isa == "x86" and self.word not in ("modulo", "pseudo-mersenne"):
             return "x86 does not have the added instructions"
-        if self.kernel == "rns-mul-tuned" and self.word not in _TUNED_LAYOUTS:
-            return "rns-mul-tuned exists for the words instruction and pseudo-mersenne"
+        if self.kernel == "rns-mul-tuned" and self.word == "modulo":
+            return "rns-mul-tuned has no form that divides"
         return None
 
     @property
     def layout(self) -> str:
-        return _TUNED_LAYOUTS[str(self.word)] if self.kernel == "rns-mul-tuned" else "textbook"
+        """Of the tables. Each is read by one header in kernels/rns."""
+        return (
+            _TUNED_LAYOUTS.get(str(self.word), "columns")
+            if self.kernel == "rns-mul-tuned"
+            else "textbook"
+        )
 
     @property
     def source(self) -> Path:
@@ -55,5 +66,4 @@ class Variant:
         if self.kernel == "multiword-mul":
             return []
         words = self.word if isinstance(self.word, Path) else f"words/{self.word}.h"
-        sums = f"tuned/{self.word}.h" if self.kernel == "rns-mul-tuned" else "textbook.h"
-        return [f'-DRVMOD_WORDS="{words}"', f'-DRVMOD_SUMS="{sums}"']
+        return [f'-DRVMOD_WORDS="{words}"', f'-DRVMOD_SUMS="{_SUMS[self.layout]}"']

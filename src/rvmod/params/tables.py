@@ -121,7 +121,12 @@ def _lazy(total: _Sum) -> Extension:
     return _grouped(total, size, batch=4 if size == 1 else 2, height=2, convert=lambda row, _: row)
 
 
-LAYOUTS = {"textbook": _textbook, "horner": _horner, "lazy": _lazy}
+def _columns(total: _Sum) -> Extension:
+    size = 4 if len(total.source.moduli) > _MOST_UNMERGED_CHANNELS else 1
+    return _grouped(total, size, batch=8 // size, height=1, convert=lambda row, _: row)
+
+
+LAYOUTS = {"textbook": _textbook, "horner": _horner, "lazy": _lazy, "columns": _columns}
 
 
 def _mixed_radix(base: Base) -> tuple[list[int], list[int]]:

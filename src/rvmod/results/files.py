@@ -25,7 +25,7 @@ AXES = (
 )
 STATUSES = ("ok", "failed", "skipped")
 REQUIRED_COLUMNS = ("engine", *AXES, "cycles", "instructions", "status")
-FIXED_COLUMNS = (*REQUIRED_COLUMNS, "reason", "modulus_bits")
+FIXED_COLUMNS = (*REQUIRED_COLUMNS, "reason", "modulus_bits", "unreduced")
 
 
 def as_text_cell(value: object) -> object:
@@ -42,7 +42,7 @@ def write_whole(path: Path, text: str) -> None:
 
 
 def write_results(folder: Path, rows: Sequence[Table], provenance: Table) -> None:
-    columns = list(dict.fromkeys([*FIXED_COLUMNS, *rows[0]]))
+    columns = [column for column in dict.fromkeys([*FIXED_COLUMNS, *rows[0]]) if column in rows[0]]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(columns)

@@ -24,7 +24,7 @@ from rvmod.results.files import (
 )
 
 _TEXT_COLUMNS = ("engine", "isa", "core", "kernel", "word", "extension", "status", "reason")
-_COUNTS = ("cycles", "instructions", "modulus_bits")
+_COUNTS = ("cycles", "instructions", "modulus_bits", "unreduced")
 _PLAIN = re.compile(r"(\d+)(?:[.,]0{1,2})?")
 _GROUPED = re.compile(r"(\d{1,3}([,.'’\s])\d{3}(?:\2\d{3})*)(?:[.,]0{1,2})?")
 

@@ -20,6 +20,7 @@ class Outcome:
     status: str  # ok, failed or skipped
     cycles: int | None = None
     instructions: int | None = None
+    unreduced: int | None = None  # added instructions given an operand at or above their modulus
     reason: str = ""
     log: str = ""
 
@@ -65,7 +66,7 @@ class Store:
         self._database.executescript(
             "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
             "CREATE TABLE IF NOT EXISTS simulations (key TEXT PRIMARY KEY, status TEXT NOT NULL,"
-            " cycles INTEGER, instructions INTEGER, reason TEXT NOT NULL);"
+            " cycles INTEGER, instructions INTEGER, unreduced INTEGER, reason TEXT NOT NULL);"
             f"PRAGMA user_version = {FORMAT_VERSION};"
         )
 
@@ -77,7 +78,7 @@ class Store:
 
     def finished(self, keys: Container[str]) -> dict[str, Outcome]:
         """A failure is not among them, so that it is tried again."""
-        query = "SELECT key, cycles, instructions FROM simulations WHERE status = 'ok'"
+        query = "SELECT key, cycles, instructions, unreduced FROM simulations WHERE status = 'ok'"
         return {
             key: Outcome("ok", *counts)
             for key, *counts in self._database.execute(query)
@@ -85,10 +86,17 @@ class Store:
         }
 
     def save(self, key: str, outcome: Outcome) -> None:
-        values = (key, outcome.status, outcome.cycles, outcome.instructions, outcome.reason)
+        values = (
+            key,
+            outcome.status,
+            outcome.cycles,
+            outcome.instructions,
+            outcome.unreduced,
+            outcome.reason,
+        )
         with self._database:
             self._database.execute(
-                "INSERT OR REPLACE INTO simulations VALUES (?, ?, ?, ?, ?)", values
+                "INSERT OR REPLACE INTO simulations VALUES (?, ?, ?, ?, ?, ?)", values
             )
 
     def replace_rows(self, rows: Sequence[Table]) -> None:

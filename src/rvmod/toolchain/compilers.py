@@ -40,7 +40,7 @@ class Compiler:
             errors = [line for line in finished.log.splitlines() if _is_error(line)]
             cause = (errors or finished.log.splitlines() or [f"status {finished.status}"])[0]
             raise RunError(f"{self.name} failed: {cause}", finished.log)
-        return finished.stdout.decode()
+        return finished.stdout.decode(errors="surrogateescape")
 
 
 def _is_error(line: str) -> bool:

@@ -44,7 +44,9 @@ def run(command: Command, cwd: Path | None = None, timeout: float | None = None)
         stdout, stderr = child.communicate(timeout=timeout)
     except subprocess.TimeoutExpired as error:
         log = (error.stderr or b"").decode(errors="replace")
-        raise RunError(f"{Path(command[0]).name} did not finish in {timeout:g} s", log) from error
+        raise RunError(
+            f"{Path(command[0]).name} did not finish in {timeout:g} s", log, error.stdout or b""
+        ) from error
     finally:
         child.kill()
         child.wait()

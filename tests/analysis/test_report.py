@@ -1,0 +1,121 @@
+import csv
+import subprocess
+import sys
+
+import pytest
+from support import REPOSITORY, rvmod, written
+
+from rvmod.analysis.selection import PAPER_INSTRUCTION, Selection
+from rvmod.analysis.table import Table, as_csv, as_latex, as_markdown
+from rvmod.errors import InputError
+from rvmod.results.reading import read_results
+
+HEADER = "engine,isa,core,kernel,word,extension,channels,mul_delay,addmod_delay,mulmod_delay,cycles,instructions,status\n"
+SAMPLE = HEADER + (
+    "model,riscv,minor,rns-mul,pseudo-mersenne,kawamura,64,3,2,4,300000,1,ok\n"
+    "model,riscv,minor,rns-mul,instruction,kawamura,64,3,2,4,120000,1,ok\n"
+    "model,riscv,minor,rns-mul,instruction,kawamura,64,4,2,4,999,1,ok\n"
+    "model,riscv,minor,rns-mul,instruction,szabo-tanaka,64,3,2,4,7,1,failed\n"
+    "model,riscv,minor,rns-mul-tuned,instruction,kawamura,64,3,2,4,30000,1,ok\n"
+    "model,riscv,minor,rns-mul-tuned,pseudo-mersenne,kawamura,64,3,2,4,60000,1,ok\n"
+    "model,riscv,minor,multiword-mul,none,none,64,3,2,4,24000,1,ok\n"
+)
+
+
+def table_rows(folder, name):
+    with (folder / "tables" / f"{name}.csv").open(newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def test_ratios_come_from_ok_rows_at_the_papers_delays(tmp_path):
+    written(tmp_path / "results.csv", SAMPLE)
+    done = rvmod("report", tmp_path)
+    assert done.returncode == 0
+    (row,) = table_rows(tmp_path, "table1")
+    assert (row["engine"], row["ratio"], row["paper, printed"]) == ("model", "2.5", "2.76")
+    assert float(row["paper, from its cycles"]) == pytest.approx(2.52, abs=0.005)
+    (tuned,) = table_rows(tmp_path, "tuned")
+    assert [value for key, value in tuned.items() if key.startswith("speedup")] == [
+        "10.0",
+        "2.0",
+        "0.8",
+    ]
+    assert "1 failed" in done.stdout
+
+
+def test_recorded_results_give_every_table_and_figure_without_gem5(tmp_path):
+    done = rvmod("report", "--out", tmp_path, GEM5="absent")
+    assert done.returncode == 0
+    assert len(table_rows(tmp_path, "table1")) == 18
+    assert len(table_rows(tmp_path, "table2")) == 13
+    assert [row["ISA"] for row in table_rows(tmp_path, "table3")].count("x86") == 4
+    assert "three micro-operations" in (tmp_path / "tables" / "table3.md").read_text()
+    for name in ("table1", "table2", "table3", "tuned"):
+        for suffix in ("md", "tex"):
+            assert "gem5 24.0.0.1" in (tmp_path / "tables" / f"{name}.{suffix}").read_text()
+    for number in range(3, 7):
+        assert (tmp_path / "figures" / f"figure{number}.png").read_bytes().startswith(b"\x89PNG")
+        assert "gem5 24.0.0.1" in (tmp_path / "figures" / f"figure{number}.svg").read_text()
+    assert (tmp_path / "report.html").read_text().count("data:image/svg+xml") == 5
+
+
+def test_earlier_studys_tables_do_not_linger(tmp_path):
+    written(tmp_path / "results.csv", SAMPLE)
+    rvmod("report", tmp_path)
+    written(
+        tmp_path / "results.csv",
+        HEADER + "model,riscv,o3,rns-mul,<b>&.h,kawamura,5,3,2,4,70,1,ok\n",
+    )
+    assert rvmod("report", tmp_path).returncode == 0
+    assert {path.stem for path in (tmp_path / "tables").iterdir()} == {"configurations"}
+    assert "&lt;b&gt;&amp;.h" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("script", "product"), [("tables", "tables/table3.tex"), ("figures", "figures/figure3.svg")]
+)
+def test_plain_scripts(script, product, tmp_path):
+    written(tmp_path / "results.csv", SAMPLE)
+    subprocess.run([sys.executable, REPOSITORY / "analysis" / f"{script}.py", tmp_path], check=True)
+    assert (tmp_path / product).exists()
+
+
+def test_users_text_stays_text():
+    table = Table("t", "T", "S", ["word"], [["=a_b|100%\\x"]])
+    assert "=a\\_b\\textbar{}100\\%\\textbackslash{}x" in as_latex(table)
+    assert "=a_b\\|100%\\\\x" in as_markdown(table)
+    assert "model,'=a_b" in as_csv(table, "model")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b"\xef\xbb\xbf" + SAMPLE.replace("\n", "\r\n").encode(),
+        SAMPLE.replace(",", "\t").encode("utf-16"),
+        SAMPLE.replace(",", ";").replace("120000", "120.000").encode(),
+        SAMPLE.replace("120000", '"120,000"').encode(),
+        SAMPLE.replace("120000", "120000.0").upper().encode(),
+        ("My results,,\n,,\n" + SAMPLE.replace("\n", ",\n") + ",,,\n").encode(),
+    ],
+)
+def test_results_saved_by_a_spreadsheet_read_the_same(saved, tmp_path):
+    (tmp_path / "results.csv").write_bytes(saved)
+    assert Selection(read_results(tmp_path)).cycles(PAPER_INSTRUCTION, "minor", 64) == 120_000
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (SAMPLE.replace("120000", "1.2E+05"), 'line 3: cycles is "1.2E\\+05"'),
+        (SAMPLE.replace("120000", ""), "line 3: the status is ok, but"),
+        (SAMPLE.replace("120000", "120,000"), "line 3: it has more cells"),
+        (SAMPLE.replace("cycles", "time"), "lacks these columns: cycles"),
+        (SAMPLE.replace("model", "gem5", 1), "mixes the engines"),
+        (SAMPLE.replace("64,4,2,4", "64,3,2,4"), "two different results"),
+        (HEADER, "has no rows"),
+    ],
+)
+def test_results_that_could_mislead_are_refused(text, message, tmp_path):
+    written(tmp_path / "results.csv", text)
+    with pytest.raises(InputError, match=message):
+        read_results(tmp_path)

@@ -1,0 +1,77 @@
+import subprocess
+
+import pytest
+from support import EXAMPLES, build, run_c, written
+
+from rvmod.engines import spike as spike_module
+from rvmod.engines.base import Job
+from rvmod.errors import InputError, RunError
+from rvmod.kernels.building import Builder
+from rvmod.toolchain.compilers import RISCV
+
+
+def foreign_program(tmp_path, code):
+    """Bare metal without rvmod's runtime, so without its trap handler."""
+    text = f".globl _start, tohost, fromhost\n_start: {code}\n.data\n.p2align 6\ntohost: .dword 0\nfromhost: .dword 0\n"
+    flags = ("-nostdlib", "-static", "-Wl,-N,-Ttext=0x80000000,--build-id=none")
+    RISCV.run(*flags, written(tmp_path / "bare.S", text), "-o", "bare", cwd=tmp_path)
+    return Job(tmp_path / "bare", "riscv", "minor", {}, max_cycles=1)
+
+
+def test_plugin_disassembles(open_engine):
+    spike = open_engine("spike", EXAMPLES / "three-register.toml")
+    source = 'int main(void) { __asm__ volatile(".4byte 0x68c5850b, 0x5f02b" ::: "a0"); return 0; }'
+    log = subprocess.run(
+        spike.command(build(spike, source), "-l"), capture_output=True, check=True
+    ).stderr
+    assert b"mulmod  a0, a1, a2, a3" in log
+    assert b"setmod  a1" in log
+
+
+def test_unreduced_operands_are_counted(spike):
+    source = """int main(void) {
+        volatile uint64_t sink;
+        for (uint64_t a = 0; a < 10; a++)
+            sink = mulmod(a, 1, 7), sink = addmod(1, a, 9), sink = submod(a, a, 0);
+        return 0;
+    }"""
+    assert run_c(spike, "minor", source).uses == {
+        "mulmod": (10, 3),
+        "addmod": (10, 1),
+        "submod": (10, 0),
+    }
+
+
+def test_plugin_with_the_wrong_string_abi_is_caught(spike, monkeypatch, tmp_path):
+    right = spike_module._has_new_string_abi(spike.binary)
+    monkeypatch.setattr(spike_module, "_has_new_string_abi", lambda _: not right)
+    monkeypatch.setenv("RVMOD_CACHE", str(tmp_path))
+    with pytest.raises(RunError, match="the plug-in does not work"):
+        spike_module.Spike(spike.described, spike.binary)
+
+
+def test_program_without_tohost_is_refused(spike):
+    linux = Builder("riscv", spike.described).program([], "int main(void) { return 0; }")
+    with pytest.raises(InputError, match="bare-metal"):
+        spike.run(Job(linux, "riscv", "minor", {}, 10**6))
+
+
+def test_foreign_program_gives_its_exit_status(spike, tmp_path):
+    assert (
+        spike.run(
+            foreign_program(tmp_path, "li t0, 7; lla t1, tohost; sd t0, 0(t1); 1: j 1b")
+        ).exit_status
+        == 3
+    )
+
+
+def test_trap_that_nothing_handles_is_located(spike, tmp_path):
+    with pytest.raises(RunError, match="illegal instruction at 0x80000000"):
+        spike.run(foreign_program(tmp_path, ".4byte 0x700b"))
+
+
+def test_missing_dtc_is_named(spike, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr("rvmod.engines.base.instruction_library", lambda _: None)
+    with pytest.raises(InputError, match="device-tree-compiler"):
+        spike_module.Spike(spike.described, spike.binary)

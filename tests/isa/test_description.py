@@ -1,0 +1,142 @@
+import ctypes
+import itertools
+import random
+
+import pytest
+from support import EXAMPLES, written
+
+from rvmod.errors import InputError
+from rvmod.isa.description import load_instructions
+from rvmod.isa.generate import instruction_library
+
+WORD = 2**64
+
+
+def entry(**changes):
+    keys = {"name": "mine", "format": "R4", "opcode": "custom-2", "funct3": 0, "funct2": 0}
+    keys |= {"meaning": "rd = rs1 + rs2", "unit": "alu"} | changes
+    lines = (
+        f"{key} = {value!r}".replace("'", '"') for key, value in keys.items() if value is not None
+    )
+    return "[[instruction]]\n" + "\n".join(lines) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (entry(opcode="custom-0", funct3=1), "addmod and mine overlap"),
+        (
+            entry() + entry(name="other", format="R", funct2=None, funct7=0),
+            "mine and other overlap",
+        ),
+        (entry(opcode=0x7B), "mine uses opcode 0x7b, which belongs to gem5's pseudo"),
+        (entry(opcode="custom-3"), "gem5's pseudo"),
+        (entry(opcode=0x33), "mine uses opcode 0x33, which belongs to the standard's OP "),
+        (entry(name="mulmod"), "mulmod is described twice"),
+        (entry(name="my-op"), "must be a letter"),
+        (entry(format="R"), "give funct7, not funct2"),
+        (entry(funct3=8), "instruction 1.funct3"),
+        (entry(meanign="rd = 1"), 'Did you mean "meaning"'),
+        (entry(unit="mulmd"), 'Did you mean "mulmod"'),
+        (entry(unit="mulmod", delay=7), "the machine sets the delay"),
+        (entry(meaning="rd = rs1 * rs2 * rs3"), "more than 128 bits"),
+        (entry(meaning="rd = rs1 << rs2"), "a shift must be"),
+        (entry(meaning="rd = rs1 / rs2"), "is not supported"),
+        (entry(meaning="rd = __import__(1)"), "is not supported"),
+        (entry(meaning="rd = rs4"), 'unknown name "rs4"'),
+        (entry(meaning="rs1 = 0"), "rs1 cannot be written"),
+        (entry(meaning="t = rs1"), "assigns neither"),
+        (entry(meaning="rd = (rs1"), "line 1 of the meaning"),
+        (entry(format="R", funct2=None, funct7=0, meaning="rd = rs3"), 'unknown name "rs3"'),
+        ('state = ["a", "b", "c", "d", "e"]\n' + entry(), "at most 4 state registers"),
+    ],
+)
+def test_bad_description_is_refused_with_its_cause(text, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        load_instructions([written(tmp_path / "mine.toml", text)])
+
+
+def test_description_reads_the_same_however_it_is_typed(tmp_path):
+    typed = entry(name="MINE", format="r4", opcode="0x5B", funct3="0", unit="ALU").replace(
+        "name", "Name"
+    )
+    (tmp_path / "typed.toml").write_bytes(b"\xef\xbb\xbf" + typed.replace("\n", "\r\n").encode())
+    clean = load_instructions([written(tmp_path / "clean.toml", entry())])
+    assert load_instructions([tmp_path / "typed.toml"]) == clean
+
+
+def test_every_bit_is_either_fixed_or_in_exactly_one_field():
+    for each in load_instructions(sorted(EXAMPLES.glob("*.toml"))).instructions:
+        assert each.match & ~each.mask == 0
+        assert each.encode([31] * 4) ^ each.match == 0xFFFFFFFF ^ each.mask
+
+
+class Entry(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("numbers", ctypes.c_uint32 * 4),
+        ("execute", ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_uint64))),
+    )
+
+
+class Table(ctypes.Structure):
+    _fields_ = (
+        ("version", ctypes.c_uint32),
+        ("count", ctypes.c_uint32),
+        ("entries", ctypes.POINTER(Entry)),
+    )
+
+
+def random_expression(generator, depth):
+    """As a meaning, and as Python with the rule for a zero divisor spelled out."""
+    if depth == 0:
+        leaf = generator.choice(["rs1", "rs2", "rs3", "3", "(-7)", "2**63", "2**70"])
+        return (f"({leaf})",) * 2
+    (a, python_a), (b, python_b) = (
+        random_expression(generator, generator.randrange(depth)) for _ in "ab"
+    )
+    operator = generator.choice(
+        ["+", "-", "*", "&", "|", "^", "<", ">=", "==", "<<", ">>", "%", "//", "if", "~"]
+    )
+    if operator in ("%", "//"):
+        return f"({a} {operator} rs3)", f"({python_a} {operator} (rs3 or 2**64))"
+    form = {
+        "<<": "({} << ({} & 31))",
+        ">>": "({} >> ({} & 127))",
+        "if": "({} if rs1 < rs2 else {})",
+        "~": "(~{} - -{})",
+    }.get(operator, f"({{}} {operator} {{}})")
+    return form.format(a, b), f"int{form.format(python_a, python_b)}"
+
+
+def test_accepted_meanings_compute_what_python_does(tmp_path):
+    generator, accepted, text = random.Random(5), [], ""
+    for funct7, funct3 in itertools.product(range(4), range(8)):
+        for opcode in ("custom-1", "custom-2"):
+            while True:
+                meaning, python = random_expression(generator, 4)
+                keys = {
+                    "opcode": opcode,
+                    "funct3": funct3,
+                    "funct2": funct7,
+                    "meaning": f"rd = {meaning} >> 3",
+                }
+                candidate = entry(name=f"op{len(accepted)}", **keys)
+                try:
+                    load_instructions([written(tmp_path / "one.toml", candidate)])
+                    break
+                except InputError:
+                    continue
+            accepted.append(compile(f"{python} >> 3", meaning, "eval"))
+            text += candidate
+    library = ctypes.CDLL(
+        instruction_library(load_instructions([written(tmp_path / "all.toml", text)]))
+    )
+    table = Table.in_dll(library, "rvmod_instructions")
+    edges = [0, 1, 5, 2**63, WORD - 1, generator.getrandbits(64)]
+    for number, code in enumerate(accepted):
+        for rs1, rs2, rs3 in itertools.product(edges, repeat=3):
+            operands = (ctypes.c_uint64 * 8)(0, rs1, rs2, rs3)
+            table.entries[3 + number].execute(operands)
+            wanted = eval(code, {"rs1": rs1, "rs2": rs2, "rs3": rs3}) % WORD
+            assert operands[0] == wanted, (code.co_filename, rs1, rs2, rs3)

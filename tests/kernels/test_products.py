@@ -1,0 +1,172 @@
+import ctypes
+import itertools
+import math
+import random
+from pathlib import Path
+
+import pytest
+from host import HostKernel, library
+from support import EXAMPLES, REPOSITORY
+
+from rvmod.errors import InputError
+from rvmod.kernels.catalog import WORDS, Variant
+from rvmod.kernels.workloads import RnsWorkload, make_workload, modulus_bits, seeded_inputs
+from rvmod.params import rns
+from rvmod.params.tables import EXTENSIONS, make_tables
+
+RNS = [("rns-mul", word) for word in WORDS]
+RNS += [
+    ("rns-mul-tuned", word) for word in ("instruction", "pseudo-mersenne", EXAMPLES / "fused.h")
+]
+ALL = [(*pair, extension) for pair in RNS for extension in EXTENSIONS] + [
+    ("multiword-mul", "none", "none")
+]
+FASTEST = [each for each in ALL if each[0] != "rns-mul" and each[2] in ("kawamura", "none")]
+VECTORS = REPOSITORY.parent / "shared" / "vectors" / "mod_mul_tests.txt"
+
+
+def name_of(kernel):
+    return "-".join(getattr(part, "name", part) for part in kernel)
+
+
+def prepared(kernel, channels, p=None):
+    variant = Variant("riscv", *kernel, channels)
+    workload = make_workload(variant, p or seeded_inputs(modulus_bits(variant))[0])
+    return workload, HostKernel(variant, workload)
+
+
+def gmp_agrees(workload, words, x, y, rounds):
+    z = workload.decode(words)
+    assert z is not None
+    assert z < workload.bound
+    numbers = (ctypes.c_char_p * 5)(
+        *(b"%x" % each for each in (z, x, y, workload.radix, workload.p))
+    )
+    oracle = library(Path(__file__).with_name("gmp_oracle.c"), "-lgmp")
+    return oracle.is_chain_result(numbers, ctypes.c_ulong(rounds))
+
+
+@pytest.mark.parametrize("kernel", ALL, ids=name_of)
+@pytest.mark.parametrize("channels", [1, 2, 3, 5, 8, 20, 21, 31, 64, 65])
+def test_extreme_operands_and_long_chains_agree_with_gmp(kernel, channels):
+    workload, host = prepared(kernel, channels)
+    p, top = workload.p, workload.bound - 1
+    for x, y in itertools.product((0, 1, p - 1, p, top), repeat=2):
+        assert gmp_agrees(workload, host.chain(workload.encode(x), workload.encode(y)), x, y, 1)
+    x, y = (random.Random(seed).randrange(top) for seed in (1, 2))
+    assert gmp_agrees(
+        workload, host.chain(workload.encode(x), workload.encode(y), 1000), x, y, 1000
+    )
+    assert gmp_agrees(workload, host.square_in_place(workload.encode(x)), x, x, 1)
+
+
+@pytest.mark.parametrize("kernel", FASTEST, ids=name_of)
+def test_sizes_around_every_change_of_method_agree_with_gmp(kernel):
+    for channels in [*range(4, 50), *range(84, 100, 3), 128, 181, 255, 256]:
+        workload, host = prepared(kernel, channels)
+        x, y = workload.bound - 1, random.Random(channels).randrange(workload.bound)
+        assert gmp_agrees(
+            workload, host.chain(workload.encode(x), workload.encode(y), 20), x, y, 20
+        ), channels
+
+
+@pytest.mark.parametrize("kernel", [each for each in ALL if each[0] == "rns-mul"], ids=name_of)
+def test_papers_form_works_at_the_largest_size(kernel):
+    workload, host = prepared(kernel, 256)
+    x = workload.bound - 1
+    assert gmp_agrees(workload, host.chain(workload.encode(x), workload.encode(x), 10), x, x, 10)
+
+
+def test_multiword_carries_survive_all_ones():
+    for words in (1, 7, 46, 64, 256):
+        p = 2 ** (64 * words) - 1
+        workload, host = prepared(("multiword-mul", "none", "none"), words, p)
+        assert gmp_agrees(
+            workload, host.chain(*[workload.encode(2 * p - 1)] * 2), 2 * p - 1, 2 * p - 1, 1
+        )
+
+
+@pytest.mark.parametrize("kernel", [each for each in ALL if each[2] == "kawamura"], ids=name_of)
+@pytest.mark.parametrize("channels", [64, 65, 256])
+def test_kawamura_is_exact_when_every_discarded_bit_is_one(kernel, channels):
+    workload, host = prepared(kernel, channels)
+    second, step = workload.bases.second, 2 ** (63 - rns.ESTIMATE_BITS)
+    tops = [*[300] * (channels - 1), -300 * (channels - 1) % 512 + 1]
+    digits = [top * step - 1 for top in tops]
+    z = (
+        sum(digit * second.product // m for digit, m in zip(digits, second.moduli, strict=True))
+        % second.product
+    )
+    assert z < second.product // 2
+    # z M has a zero quotient, so the first half of the product hands z to the extension unchanged.
+    assert workload.decode(host.chain(workload.encode(z * workload.radix), workload.encode(1))) == z
+
+
+@pytest.mark.parametrize("kernel", FASTEST[:3], ids=name_of)
+@pytest.mark.parametrize("channels", [20, 64, 88, 256])
+def test_lazy_sums_hold_the_largest_digits(kernel, channels):
+    workload, host = prepared(kernel, channels)
+    bases = workload.bases
+    factors = make_tables(bases, "kawamura", "textbook").product_factors
+    x = bases.first.value(
+        [-pow(f, -1, m) % m for f, m in zip(factors, bases.first.moduli, strict=False)]
+    )
+    quotient = sum((m - 1) * (workload.radix // m) for m in bases.first.moduli)
+    z, rest = divmod(x + quotient * workload.p, workload.radix)
+    assert rest == 0
+    assert workload.decode(host.chain(workload.encode(x), workload.encode(1))) == z
+
+
+def test_results_exceed_the_papers_bound_of_2p():
+    workload, host = prepared(("rns-mul", "instruction", "kawamura"), 8)
+    assert workload.decode(host.chain(workload.encode(1), workload.encode(9))) > 2 * workload.p
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_papers_form_works_with_64_bit_moduli(extension):
+    p, x, y = seeded_inputs(rns.largest_modulus_bits(8, 64))
+    workload = RnsWorkload(rns.make_system(p, 8, 64), extension, "textbook")
+    host = HostKernel(
+        Variant("riscv", "rns-mul", "pseudo-mersenne", extension, 8),
+        workload,
+        "-DRVMOD_WORD_BITS=64",
+    )
+    assert gmp_agrees(workload, host.chain(workload.encode(x), workload.encode(y), 500), x, y, 500)
+
+
+@pytest.mark.skipif(not VECTORS.exists(), reason="BoringSSL's vectors are not beside the checkout")
+@pytest.mark.parametrize("kernel", FASTEST, ids=name_of)
+def test_known_answers(kernel):
+    checked = 0
+    for block in VECTORS.read_text().split("\n\n"):
+        lines = [
+            line.split(" = ") for line in block.splitlines() if " = " in line and line[0] != "#"
+        ]
+        case = {key: int(value, 16) for key, value in lines}
+        if "ModMul" not in case or case["M"] % 2 == 0 or case["M"] < 3:
+            continue
+        p = case["M"]
+        workload, host = prepared(kernel, p.bit_length() // 62 + 2, p)
+        x, y = case["A"] * workload.radix % p, case["B"] % p
+        assert (
+            workload.decode(host.chain(workload.encode(x), workload.encode(y))) % p
+            == case["ModMul"]
+        )
+        checked += 1
+    assert checked > 100
+
+
+def test_largest_moduli_are_those_of_the_bound():
+    wanted = [497, 999, 1502, 2005, 2509, 3012, 3516, 4019]
+    assert [rns.largest_modulus_bits(channels) for channels in range(8, 65, 8)] == wanted
+
+
+def test_bases_avoid_the_factors_of_the_modulus():
+    p = (2**63 - 1) * (2**63 - 3) * 15
+    system = rns.make_system(p, 4)
+    assert math.gcd(p, system.first.product) == 1
+
+
+def test_modulus_too_large_for_its_channels_is_refused():
+    with pytest.raises(InputError, match="499-bit modulus does not fit 8 channels"):
+        rns.make_system(2**499 - 1, 8)

@@ -1,0 +1,127 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import EXAMPLES, rvmod, written
+
+from rvmod import paths
+from rvmod.isa.generate import INCLUDE
+from rvmod.toolchain.cache import cached, file_digest
+from rvmod.toolchain.compilers import RISCV
+
+PATCH = paths.PATCHES / "binutils"
+SPECIFIED = {"mulmod": 0x68C5850B, "addmod": 0x68C5950B, "submod": 0x68C5A50B}
+
+
+@pytest.fixture(scope="module")
+def tarball():
+    named = os.environ.get("BINUTILS_SOURCE")
+    found = Path(named) if named else next(Path("/usr/src/binutils").glob("binutils-*.tar.*"), None)
+    return found or pytest.skip("Debian's binutils-source is not installed")
+
+
+@pytest.fixture(scope="module")
+def tools(tarball):
+    descriptions = [paths.ISA / "xmodarith.toml", *sorted(EXAMPLES.glob("*.toml"))]
+
+    def build(folder):
+        options = [word for path in descriptions for word in ("--isa", path)]
+        subprocess.run(
+            [PATCH / "build", Path(sys.executable).with_name("rvmod"), tarball, folder, *options],
+            check=True,
+        )
+
+    return cached(
+        "test-binutils", map(file_digest, [tarball, *sorted(PATCH.iterdir()), *descriptions]), build
+    )
+
+
+def assemble(tools, tmp_path, text, march="rv64gc_xmodarith"):
+    command = [tools / "bin/riscv64-linux-gnu-as", f"-march={march}", "-o", tmp_path / "out.o"]
+    return subprocess.run(command, input=text + "\n", capture_output=True, text=True, check=False)
+
+
+def disassembly(tools, tmp_path):
+    listing = subprocess.check_output(
+        [tools / "bin/riscv64-linux-gnu-objdump", "-d", tmp_path / "out.o"], text=True
+    )
+    return [
+        (int(word, 16), " ".join(text.split()))
+        for word, text in re.findall(r":\t(\w+) +\t(.*)", listing)
+    ]
+
+
+@pytest.mark.parametrize(("funct3", "name"), list(enumerate(SPECIFIED)))
+def test_words_equal_insn_and_the_specification(tools, tmp_path, funct3, name):
+    assert (
+        assemble(
+            tools, tmp_path, f"{name} a0, a1, a2, a3\n.insn r4 0x0b, {funct3}, 0, a0, a1, a2, a3"
+        ).returncode
+        == 0
+    )
+    assert disassembly(tools, tmp_path) == [(SPECIFIED[name], f"{name} a0,a1,a2,a3")] * 2
+
+
+def test_objdump_round_trips_every_register_in_every_field(tools, tmp_path):
+    lines = [
+        f"{name} " + ",".join(f"x{(first + 7 * k) % 32}" for k in range(4))
+        for name in SPECIFIED
+        for first in range(32)
+    ]
+    assert (
+        assemble(tools, tmp_path, "\n".join([*lines, "setmod t6", "macmod a0,s1,t2"])).returncode
+        == 0
+    )
+    first = disassembly(tools, tmp_path)
+    assert [text.split()[0] for _, text in first] == [line.split()[0] for line in lines] + [
+        "setmod",
+        "macmod",
+    ]
+    assert assemble(tools, tmp_path, "\n".join(text for _, text in first)).returncode == 0
+    assert disassembly(tools, tmp_path) == first
+
+
+@pytest.mark.parametrize("march", ["rv64gc", "rv32gc_xmodarith"])
+def test_mnemonics_are_rejected_without_the_extension(tools, tmp_path, march):
+    done = assemble(tools, tmp_path, "mulmod a0, a1, a2, a3", march)
+    assert (done.returncode, "unrecognized opcode" in done.stderr) == (1, True)
+
+
+def test_option_arch_turns_the_extension_on_and_off(tools, tmp_path):
+    text = ".option push\n.option arch, +xmodarith\naddmod a0, a1, a2, a3\n.option pop\n"
+    assert assemble(tools, tmp_path, text, "rv64gc").returncode == 0
+    assert disassembly(tools, tmp_path) == [(SPECIFIED["addmod"], "addmod a0,a1,a2,a3")]
+    assert (
+        "`xmodarith' required"
+        in assemble(tools, tmp_path, text + "addmod a0, a1, a2, a3", "rv64gc").stderr
+    )
+
+
+def test_stock_gcc_uses_the_assembler_with_no_change_to_march(tools, tmp_path):
+    source = "#include <rvmod/intrinsics.h>\nint main(void) { volatile uint64_t a = 5; return submod(a, 6, 9); }"
+    flags = (
+        "-O2",
+        "-static",
+        "-DRVMOD_MNEMONICS",
+        f"-I{INCLUDE}",
+        f"-B{tools}/riscv64-linux-gnu/bin/",
+    )
+    RISCV.run(*flags, written(tmp_path / "use.c", source), "-o", "use", cwd=tmp_path)
+    assert rvmod("run", tmp_path / "use").returncode == 8
+
+
+def test_name_that_binutils_has_is_refused(tarball, tmp_path):
+    members = ["*/elfxx-riscv.c", "*/riscv-*.c", "*/opcode/riscv.h"]
+    subprocess.run(
+        ["tar", "-xf", tarball, "-C", tmp_path, "--strip-components=1", "--wildcards", *members],
+        check=True,
+    )
+    clash = written(
+        tmp_path / "clash.toml",
+        (EXAMPLES / "fused.toml").read_text().replace('name = "macmod"', 'name = "mulw"'),
+    )
+    done = rvmod("patch", "binutils", tmp_path, "--isa", clash)
+    assert (done.returncode, "already has an instruction named mulw" in done.stderr) == (2, True)

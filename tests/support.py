@@ -1,0 +1,55 @@
+"""Helpers that several test files share."""
+
+import csv
+import os
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+from rvmod.engines.base import Job
+from rvmod.kernels.building import Builder
+from rvmod.machine import load_machine
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+EXAMPLES = REPOSITORY / "isa" / "examples"
+COMMAND = [sys.executable, "-m", "rvmod"]
+
+
+def rvmod(*arguments, cwd=None, **environment):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def rows_of(folder):
+    with (folder / "results.csv").open(newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def written(path, text):
+    path.write_text(text)
+    return path
+
+
+def build(engine, source, isa="riscv"):
+    header = "#include <rvmod/intrinsics.h>\n#include <rvmod/runtime.h>\n"
+    return Builder(isa, engine.described, bare_metal=engine.bare_metal).program([], header + source)
+
+
+def run_c(engine, core, source, changes=None, isa="riscv", max_cycles=100_000_000):
+    machine = load_machine(None, engine.described.added_units).changed(changes or {}, "test")
+    return engine.run(
+        Job(build(engine, source, isa), isa, core, machine.resolved(core), max_cycles)
+    )
+
+
+def words(output):
+    return list(struct.unpack(f"<{len(output) // 8}Q", output))
