@@ -16,16 +16,19 @@ RVMOD_SPECIALISED void add_products(uint64_t *sums, const uint64_t *words, const
     }
 }
 
-/* The total of the sums, where sum k counts radix^(k mod size) times. */
-RVMOD_SPECIALISED uint64_t join_sums(uint64_t *sums, uint64_t radix, size_t size, uint64_t channel)
+RVMOD_SPECIALISED void fold_sums(uint64_t *sums, size_t half, uint64_t factor, uint64_t channel)
 {
     RVMOD_UNROLLED
-    for (size_t half = SUMS / 2; half > 0; half /= 2) {
-        const uint64_t factor = half >= size ? 1 : half == 2 ? radix * radix : radix;
-        RVMOD_UNROLLED
-        for (size_t k = 0; k < half; k++)
-            sums[k] = word_mul_add(sums[half + k], factor, sums[k], channel);
-    }
+    for (size_t k = 0; k < half; k++)
+        sums[k] = word_mul_add(sums[half + k], factor, sums[k], channel);
+}
+
+/* The total of the sums, where sum k counts radix^(k mod 4) times. */
+RVMOD_SPECIALISED uint64_t join_sums(uint64_t *sums, uint64_t radix, uint64_t channel)
+{
+    fold_sums(sums, 4, 1, channel);
+    fold_sums(sums, 2, radix * radix, channel);
+    fold_sums(sums, 1, radix, channel);
     return sums[0];
 }
 
@@ -36,7 +39,7 @@ static inline uint64_t dot(uint64_t sum, const uint64_t *a, const uint64_t *b, s
     if (whole > 0) {
         uint64_t sums[SUMS] = {sum};
         add_products(sums, a, b, whole, 1, channel);
-        sum = join_sums(sums, 1, 1, channel);
+        sum = join_sums(sums, 1, channel);
     }
     for (size_t i = whole; i < count; i++)
         sum = word_mul_add(a[i], b[i], sum, channel);
@@ -51,9 +54,9 @@ RVMOD_SPECIALISED void extend_groups(uint64_t *results, uint64_t *digits,
     const uint64_t *table = extension->table, *moduli = extension->moduli;
     for (size_t j = 0; j < n; j++, table += groups) {
         const uint64_t channel = word_channel(moduli[j]);
-        uint64_t sums[SUMS] = {results[j]};
+        uint64_t sums[SUMS] = {results[j], 0, 0, 0, 0, 0, 0, 0};
         add_products(sums, digits, table, groups * size, size, channel);
-        results[j] = join_sums(sums, -2 * moduli[j], size, channel);
+        results[j] = join_sums(sums, size == 1 ? 1 : -2 * moduli[j], channel);
     }
 }
 

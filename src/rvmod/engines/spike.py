@@ -64,7 +64,8 @@ def _has_new_string_abi(binary: Path) -> bool:
     try:
         with binary.open("rb") as stream:
             names = ELFFile(stream).get_section_by_name(".dynstr")
-            return names is not None and b"__cxx11" in names.data()
+            # The new ABI tags the name of a function that returns a string.
+            return names is not None and b"disassembleB5cxx11" in names.data()
     except ELFError as error:
         raise InputError(
             f"{binary} is not Spike's own executable, but a script or the like."
@@ -112,7 +113,9 @@ class Spike(Engine):
         HOST_CXX.run(
             *("-std=c++20", "-O1", "-shared", "-fPIC"),
             f"-D_GLIBCXX_USE_CXX11_ABI={int(_has_new_string_abi(self.binary))}",
-            *(f"-I{path}" for path in includes),
+            # Only for quoted includes: Spike has a syscall.h, which must not hide the system's.
+            *(f"-iquote{path}" for path in includes),
+            f"-I{headers}",
             *(PLUGIN / "xmodarith.cc", "-o", "xmodarith.so"),
             cwd=folder,
         )

@@ -38,7 +38,7 @@ def _compile(source: Path, builder: Builder, flags: Sequence[str]) -> Path:
     try:
         return builder.program([code])
     except RunError as error:
-        if "undefined reference" not in error.log or "`main'" in error.log:
+        if "undefined reference" not in error.log or "reference to `main'" in error.log:
             raise
         if builder.bare_metal:
             raise RunError(

@@ -25,7 +25,7 @@ struct Tally {
 };
 
 struct Squash {
-    Id after;
+    Id culprit, after; // a branch stays, but a load that ran too early goes too
     Redirect redirect;
 };
 
@@ -228,7 +228,7 @@ void Core::dispatch()
 
 void Core::report_squash(const Squash &squash)
 {
-    if (!signals.found || squash.after < signals.found->after)
+    if (!signals.found || squash.culprit < signals.found->culprit)
         signals.found = squash;
 }
 
@@ -242,7 +242,7 @@ void Core::execute(Id id)
             // gem5 24.0 reports every mispredicted compressed branch as taken.
             const bool taken =
                 instruction.kind != Kind::Branch || entry.outcome.next_pc != fetched.pc + 4;
-            report_squash({id, {fetched.number, entry.outcome.next_pc, true, taken}});
+            report_squash({id, id, {fetched.number, entry.outcome.next_pc, true, taken}});
         }
     } else if (instruction.is_memory() && !entry.outcome.faulted) {
         if (instruction.kind == Kind::Load) {
@@ -253,9 +253,9 @@ void Core::execute(Id id)
         }
         if (const Id load = queues.execute_store(id)) {
             const Fetched &early = window[load].fetched;
-            if (!signals.found || signals.found->after > id)
+            if (!signals.found || signals.found->culprit > id)
                 store_sets.learn(fetched.pc, early.pc);
-            report_squash({load - 1, {early.number - 1, early.pc, false, false}});
+            report_squash({load, load - 1, {early.number - 1, early.pc, false, false}});
         }
     } else if (instruction.kind == Kind::Serializing && instruction.op != Op::Ecall) {
         hart.execute_serializing(instruction, fetched.pc, now);
@@ -344,7 +344,7 @@ void Core::commit()
 {
     if (now == trap_ends) {
         trap_ends = not_yet;
-        begin_squash({window.oldest - 1, after_trap});
+        begin_squash({window.oldest, window.oldest - 1, after_trap});
         // Speculative work is undone first, so that the handler sees the committed state.
         const Entry &trapped = window[window.oldest];
         undo_after(window.oldest - 1);
@@ -353,7 +353,7 @@ void Core::commit()
         else
             hart.execute_serializing(trapped.instruction(), trapped.fetched.pc, now);
     } else if (before.found && trap_ends == not_yet &&
-               (!before.redirect || before.found->after < before.squash_after)) {
+               (!before.redirect || before.found->culprit <= before.squash_after)) {
         begin_squash(*before.found);
     }
 
