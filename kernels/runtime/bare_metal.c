@@ -1,7 +1,7 @@
 /* Entry, output, exit and traps with no operating system, through Spike's host interface. */
 #include <rvmod/runtime.h>
 
-enum { CALL_WRITE = 64, STANDARD_OUTPUT = 1, STANDARD_ERROR = 2 };
+enum { CALL_WRITE = 64, STANDARD_OUTPUT = 1 };
 
 volatile uint64_t tohost __attribute__((section(".htif"), aligned(64)));
 volatile uint64_t fromhost __attribute__((section(".htif"), aligned(64)));
@@ -37,11 +37,11 @@ __asm__(".section .text.start, \"ax\"\n"
         "2:  .dword rvmod_timer_limit\n"
         ".text\n");
 
-static void write_to(uint64_t descriptor, const void *bytes, size_t count)
+void rvmod_write(const void *bytes, size_t count)
 {
     static volatile uint64_t request[8];
     request[0] = CALL_WRITE;
-    request[1] = descriptor;
+    request[1] = STANDARD_OUTPUT;
     request[2] = (uint64_t)bytes;
     request[3] = count;
     __asm__ volatile("fence" : : : "memory");
@@ -51,10 +51,8 @@ static void write_to(uint64_t descriptor, const void *bytes, size_t count)
     fromhost = 0;
 }
 
-void rvmod_write(const void *bytes, size_t count) { write_to(STANDARD_OUTPUT, bytes, count); }
-
-/* Spike's own exit status cannot tell a program's from a failure of its own, so the ending goes
- * to standard error as a record: a mark, then the cause or status, the address and a value. */
+/* Spike's own exit status cannot tell a program's from a failure of its own, so the ending follows
+ * the output as a record: a mark, then the cause or status, the address and a value. */
 static _Noreturn void end(uint64_t is_trap, uint64_t cause, uint64_t address, uint64_t value)
 {
     const uint64_t record[] = {0x646f6d7672000a00 /* "\0\n\0rvmod" */,
@@ -63,7 +61,7 @@ static _Noreturn void end(uint64_t is_trap, uint64_t cause, uint64_t address, ui
                                address,
                                value,
                                rvmod_instructions()};
-    write_to(STANDARD_ERROR, record, sizeof record);
+    rvmod_write(record, sizeof record);
     for (;;)
         tohost = 1;
 }

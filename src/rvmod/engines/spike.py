@@ -163,7 +163,9 @@ class Spike(Engine):
                 self._where_it_hangs(job.program, folder), error.log, error.output
             ) from error
 
-        stderr, marked, ending = finished.stderr.partition(_ENDING_MARK)
+        stdout, marked, ending = finished.stdout, b"", b""
+        if is_ours:
+            stdout, marked, ending = finished.stdout.rpartition(_ENDING_MARK)
         if not (folder / "counts").exists() or (is_ours and not marked):
             cause = (finished.log.strip().splitlines() or [f"status {finished.status}"])[-1]
             raise RunError(f"Spike failed: {cause}", finished.log, finished.stdout)
@@ -172,7 +174,7 @@ class Spike(Engine):
         )
         if is_trap:
             message = _TRAPS.get(status, f"trap {status} at {{pc:#x}}")
-            raise RunError(message.format(pc=pc, value=value, count=count), output=finished.stdout)
+            raise RunError(message.format(pc=pc, value=value, count=count), output=stdout)
         lines = map(str.split, (folder / "counts").read_text().splitlines())
         uses = {name: (int(executed), int(unreduced)) for name, executed, unreduced in lines}
-        return Run(status, finished.stdout, stderr, cycles=0, instructions=count, uses=uses)
+        return Run(status, stdout, finished.stderr, cycles=0, instructions=count, uses=uses)
