@@ -1,5 +1,6 @@
 // Runs one program on one core. The arguments are key=value pairs: the machine's values, and
 // core, program, instructions (a library), instruction_units, max_cycles and summary (a file).
+// With explain=1 the summary says where the cycles went; trace and trace_length ask for a timeline.
 // The program's output passes through; how it ended goes to the summary file.
 #include <dlfcn.h>
 
@@ -35,11 +36,27 @@ void simulate(const Settings &settings)
         throw BadInput("unknown core " + core);
     Hart hart(read_file(settings.text("program")), "program", load_added(settings, machine));
     const Cycle limit = settings.positive("max_cycles");
-    const Cycle cycles = (core == "minor" ? run_on_minor : run_on_o3)(hart, machine, limit);
+    std::ofstream trace;
+    std::optional<Explainer> explainer;
+    if (settings.has("trace")) {
+        trace.open(settings.text("trace"));
+        explainer.emplace(machine, &trace, settings.positive("trace_length"));
+    } else if (settings.has("explain")) {
+        explainer.emplace(machine, nullptr, 0);
+    }
+    const auto run = core == "minor" ? run_on_minor : run_on_o3;
+    const Cycle cycles = run(hart, machine, limit, explainer ? &*explainer : nullptr);
+    if (trace.is_open() && !trace.flush())
+        throw ProgramFault("cannot write the trace");
 
     std::ofstream summary(settings.text("summary"));
-    summary << R"({"exit_status": )" << hart.exit_status().value_or(0) << R"(, "cycles": )"
-            << cycles << R"(, "instructions": )" << hart.retired << "}\n";
+    summary << R"({"exit_status":)" << hart.exit_status().value_or(0) << R"(,"cycles":)" << cycles
+            << R"(,"instructions":)" << hart.retired;
+    if (explainer) {
+        summary << R"(,"explanation":)";
+        explainer->write_json(summary, cycles);
+    }
+    summary << "}\n";
     if (!summary.flush())
         throw ProgramFault("cannot write " + settings.text("summary"));
 }

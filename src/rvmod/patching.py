@@ -41,12 +41,12 @@ def _stock_lines(tree: Path, file: str, project: str) -> list[str]:
 
 
 def _place(lines: Sequence[str], insertion: Table, project: str) -> int:
-    """The anchor must match once: in the file, or else first after the one line matching `within`."""
+    """The one line that matches the anchor, or the first after the one that matches `within`."""
 
     def matches(pattern: str, start: int) -> list[int]:
         return [at for at in range(start, len(lines)) if re.search(pattern, lines[at])]
 
-    anchor = insertion.get("after") or insertion["before"]
+    anchor: str = insertion.get("after") or insertion["before"]
     found = matches(insertion.get("within", anchor), 0)
     if len(found) == 1 and "within" in insertion:
         found = matches(anchor, found[0])[:1]
@@ -70,7 +70,7 @@ def _patched(lines: Sequence[str], insertions: Sequence[Table], project: str) ->
 def plan_changes(
     project: str, tree: Path, described: InstructionSet, reverse: bool
 ) -> list[Change]:
-    """What has to change. Raises InputError, having changed nothing, if the patch does not apply."""
+    """What has to change. Raises InputError if the patch does not apply."""
     folder = paths.PATCHES / project
 
     def text_of(source: Path) -> str:
@@ -102,7 +102,7 @@ def plan_changes(
 
 
 def apply_changes(changes: Sequence[Change]) -> None:
-    """New contents are all written aside first, so a full disk or a locked folder spoils nothing."""
+    """Everything is written aside first, so a full disk or a locked folder spoils nothing."""
     staged: dict[Path, Path] = {}
     try:
         for change in changes:

@@ -10,7 +10,10 @@ from rvmod.analysis.table import Table, as_csv, as_latex, as_markdown
 from rvmod.errors import InputError
 from rvmod.results.reading import read_results
 
-HEADER = "engine,isa,core,kernel,word,extension,channels,mul_delay,addmod_delay,mulmod_delay,cycles,instructions,status\n"
+HEADER = (
+    "engine,isa,core,kernel,word,extension,channels,"
+    "mul_delay,addmod_delay,mulmod_delay,cycles,instructions,status\n"
+)
 SAMPLE = HEADER + (
     "model,riscv,minor,rns-mul,pseudo-mersenne,kawamura,64,3,2,4,300000,1,ok\n"
     "model,riscv,minor,rns-mul,instruction,kawamura,64,3,2,4,120000,1,ok\n"

@@ -16,7 +16,8 @@ def run(tmp_path, body, *options, prelude=PRELUDE):
 
 
 def test_output_and_status_pass_through(engine_name, tmp_path):
-    body = """rvmod_print("is "); rvmod_print_unsigned(mulmod(-1, -1, 0)); rvmod_print_signed(INT64_MIN);
+    body = """rvmod_print("is "); rvmod_print_unsigned(mulmod(-1, -1, 0));
+              rvmod_print_signed(INT64_MIN);
               rvmod_print_hex(submod(0, 1, 256)); return 42;"""
     done = run(tmp_path, body, "--engine", engine_name)
     assert (done.returncode, done.stdout) == (42, "is 1-92233720368547758080xff")
@@ -69,7 +70,8 @@ def test_delay_option_reaches_the_cycle_counter(timed, tmp_path):
 
 
 def test_c_library_is_linked_when_a_program_calls_it(timed, tmp_path):
-    body = 'int *p = malloc(1 << 20); p[200000] = 7; printf("%d %s\\n", *(volatile int *)(p + 200000), "x"); free(p);'
+    body = """int *p = malloc(1 << 20); p[200000] = 7;
+              printf("%d %s\\n", *(volatile int *)(p + 200000), "x"); free(p);"""
     done = run(
         tmp_path,
         body,

@@ -123,7 +123,7 @@ def test_process_that_hangs_is_ended():
 def test_pool_goes_to_the_issue_queue_where_gem5_has_one():
     """On a mock of gem5 25.1's objects; it shows the script's intent, not that gem5's behaviour."""
     m5 = mock.MagicMock()
-    modules = {name: m5 for name in ("m5", "_m5", "_m5.core", "m5.util", "m5.util.convert")}
+    modules = dict.fromkeys(("m5", "_m5", "_m5.core", "m5.util", "m5.util.convert"), m5)
     with mock.patch.dict(sys.modules, modules):
         script = runpy.run_path(str(gem5_module.SCRIPT))
     cpu = mock.NonCallableMock(spec=[])

@@ -12,7 +12,8 @@ from rvmod.toolchain.compilers import RISCV
 
 def foreign_program(tmp_path, code):
     """Bare metal without rvmod's runtime, so without its trap handler."""
-    text = f".globl _start, tohost, fromhost\n_start: {code}\n.data\n.p2align 6\ntohost: .dword 0\nfromhost: .dword 0\n"
+    text = f".globl _start, tohost, fromhost\n_start: {code}\n"
+    text += ".data\n.p2align 6\ntohost: .dword 0\nfromhost: .dword 0\n"
     flags = ("-nostdlib", "-static", "-Wl,-N,-Ttext=0x80000000,--build-id=none")
     RISCV.run(*flags, written(tmp_path / "bare.S", text), "-o", "bare", cwd=tmp_path)
     return Job(tmp_path / "bare", "riscv", "minor", {}, max_cycles=1)

@@ -31,7 +31,7 @@ def test_model_matches_the_recorded_results(study, tmp_path):
     assert rvmod("sweep", find_study(study), "--out", tmp_path).returncode == 0
     recorded, ours = read_recorded([study]), read_results(tmp_path)
     both = ours.rows[ours.rows["status"] == "ok"].merge(
-        recorded.rows, on=AXES, suffixes=("", "_gem5")
+        recorded.rows, on=list(AXES), suffixes=("", "_gem5")
     )
     assert len(both) == (recorded.rows["isa"] == "riscv").sum()
     if recorded.provenance["compilers"]["riscv"] != RISCV.version:

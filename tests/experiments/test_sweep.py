@@ -21,13 +21,31 @@ def sweep(tmp_path, grid, *options):
 def test_results_have_the_documented_columns_in_csv_and_sqlite(tmp_path):
     assert sweep(tmp_path, "channels = 3\nmulmod_delay = [4, 9]").returncode == 0
     short, long = rows_of(tmp_path / "out")
-    axes = (
-        "engine isa core kernel word extension channels mul_delay addmod_delay mulmod_delay".split()
-    )
+    axes = [
+        "engine",
+        "isa",
+        "core",
+        "kernel",
+        "word",
+        "extension",
+        "channels",
+        "mul_delay",
+        "addmod_delay",
+        "mulmod_delay",
+    ]
     assert list(short)[:14] == [*axes, "cycles", "instructions", "status", "reason"]
-    assert [
-        short[axis] for axis in axes
-    ] == "model riscv minor rns-mul instruction kawamura 3 3 2 4".split()
+    assert [short[axis] for axis in axes] == [
+        "model",
+        "riscv",
+        "minor",
+        "rns-mul",
+        "instruction",
+        "kawamura",
+        "3",
+        "3",
+        "2",
+        "4",
+    ]
     assert int(short["cycles"]) < int(long["cycles"])
     with closing(sqlite3.connect(tmp_path / "out" / "results.sqlite")) as database:
         stored = database.execute("SELECT cycles FROM results").fetchall()

@@ -45,7 +45,8 @@ def test_engine_agrees_with_the_oracle(target):
 
 
 def test_portable_c_agrees_with_the_oracle(tmp_path):
-    prelude = "#include <stdio.h>\n#include <rvmod/intrinsics.h>\n#define put(p, n) fwrite(p, 1, n, stdout)"
+    prelude = "#include <stdio.h>\n#include <rvmod/intrinsics.h>\n"
+    prelude += "#define put(p, n) fwrite(p, 1, n, stdout)"
     source = written(tmp_path / "portable.c", prelude + conformance_program("put"))
     flags = ["-O2", "-fsanitize=undefined", "-fno-sanitize-recover", f"-I{INCLUDE}"]
     subprocess.run(["gcc", *flags, source, "-o", tmp_path / "portable"], check=True)
@@ -67,7 +68,8 @@ def test_any_register_may_alias_any_other_and_x0_stays_zero(target):
     code = "\\n".join([*setup, *lines])
     source = f"""uint64_t seen[{len(wanted)}];
     int main(void) {{
-        __asm__ volatile("{code}" ::: "t0", "a0", "a1", "a2", "a3", "t3", "t4", "t5", "t6", "memory");
+        __asm__ volatile("{code}"
+            ::: "t0", "a0", "a1", "a2", "a3", "t3", "t4", "t5", "t6", "memory");
         rvmod_write(seen, sizeof seen);
         return 0;
     }}"""

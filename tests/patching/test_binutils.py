@@ -101,7 +101,8 @@ def test_option_arch_turns_the_extension_on_and_off(tools, tmp_path):
 
 
 def test_stock_gcc_uses_the_assembler_with_no_change_to_march(tools, tmp_path):
-    source = "#include <rvmod/intrinsics.h>\nint main(void) { volatile uint64_t a = 5; return submod(a, 6, 9); }"
+    source = "#include <rvmod/intrinsics.h>\n"
+    source += "int main(void) { volatile uint64_t a = 5; return submod(a, 6, 9); }"
     flags = (
         "-O2",
         "-static",

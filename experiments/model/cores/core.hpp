@@ -1,14 +1,15 @@
 #pragma once
 
+#include "cores/explainer.hpp"
 #include "error.hpp"
 #include "program/hart.hpp"
 
 namespace rvmod {
 
 // Each runs the program to its exit and returns the cycles that took. They throw ProgramFault
-// if the program faults or is still running at `limit`.
-Cycle run_on_minor(Hart &hart, const Machine &machine, Cycle limit);
-Cycle run_on_o3(Hart &hart, const Machine &machine, Cycle limit);
+// if the program faults or is still running at `limit`. `explainer` may be null.
+Cycle run_on_minor(Hart &hart, const Machine &machine, Cycle limit, Explainer *explainer);
+Cycle run_on_o3(Hart &hart, const Machine &machine, Cycle limit, Explainer *explainer);
 
 inline ProgramFault endless(Cycle limit, uint64_t pc)
 {

@@ -9,9 +9,12 @@ namespace {
 // DDR4-2400 with eight 8-bit devices a rank; times in picoseconds.
 constexpr uint64_t t_rcd = 14160, t_cl = 14160, t_rp = 14160, t_ras = 32000, t_rtp = 7500;
 constexpr uint64_t t_burst = 3332, t_ccd_l = 5000, t_rfc = 350000, t_refi = 7800000;
-constexpr uint64_t controller_latency = 20000;
+constexpr uint64_t t_wr = 15000, t_wtr = 5000, t_rtw = 1666;
+constexpr uint64_t front_end_latency = 10000, back_end_latency = 10000;
 constexpr uint64_t row_bytes = 8192, burst_bytes = 64;
 constexpr unsigned most_accesses_per_row = 16;
+// gem5's controller drains when half of its 128 places are taken, to a batch below that.
+constexpr size_t drain_above = 64, drain_below = 48;
 
 } // namespace
 
@@ -42,14 +45,16 @@ void Dram::refresh_if_due(Channel &channel, Tick now) const
     }
 }
 
-Tick Dram::read(uint64_t address, Tick now)
+uint64_t Dram::row_of(uint64_t address) const
 {
-    const uint64_t stripe = address / interleave_bytes;
-    Channel &channel = channels[stripe % channels.size()];
-    const uint64_t row = stripe / channels.size() * interleave_bytes / row_bytes;
-    Bank &bank = channel.banks[row % banks_per_channel];
+    return address / interleave_bytes / channels.size() * interleave_bytes / row_bytes;
+}
 
-    refresh_if_due(channel, now);
+// Returns when the line's last burst is commanded.
+Tick Dram::access(Channel &channel, uint64_t address, Tick now, bool is_write)
+{
+    const uint64_t row = row_of(address);
+    Bank &bank = channel.banks[row % banks_per_channel];
     if (bank.open_row != row) {
         if (bank.open_row != UINT64_MAX)
             close_row(bank, now);
@@ -60,11 +65,46 @@ Tick Dram::read(uint64_t address, Tick now)
                             (bursts_per_line - 1) * picoseconds(t_ccd_l);
     channel.bus_free = last_burst + picoseconds(t_burst);
     bank.may_read = last_burst + picoseconds(t_ccd_l);
-    bank.may_close = std::max(bank.may_close, last_burst + picoseconds(t_rtp));
+    bank.may_close = std::max(bank.may_close, last_burst + picoseconds(is_write ? t_cl + t_burst + t_wr : t_rtp));
     bank.row_accesses += bursts_per_line;
     if (bank.row_accesses >= most_accesses_per_row)
         close_row(bank, now);
-    return last_burst + picoseconds(t_cl + t_burst + controller_latency);
+    return last_burst;
+}
+
+Tick Dram::read(uint64_t address, Tick now)
+{
+    Channel &channel = channel_of(address);
+    if (std::find(channel.writes.begin(), channel.writes.end(), address) != channel.writes.end())
+        return now + picoseconds(front_end_latency);
+    refresh_if_due(channel, now);
+    return access(channel, address, now, false) + picoseconds(t_cl + t_burst + front_end_latency + back_end_latency);
+}
+
+// Writes to an open row go first. The bus must turn round before the batch and after it.
+void Dram::drain_writes(Channel &channel, Tick now)
+{
+    refresh_if_due(channel, now);
+    channel.bus_free += picoseconds(t_rtw);
+    const auto hits_open_row = [&](uint64_t address) {
+        return channel.banks[row_of(address) % banks_per_channel].open_row == row_of(address);
+    };
+    while (channel.writes.size() >= drain_below) {
+        auto next = std::find_if(channel.writes.begin(), channel.writes.end(), hits_open_row);
+        next = next == channel.writes.end() ? channel.writes.begin() : next;
+        access(channel, *next, now, true);
+        channel.writes.erase(next);
+    }
+    channel.bus_free += picoseconds(t_cl + t_wtr);
+}
+
+void Dram::write(uint64_t address, Tick now)
+{
+    Channel &channel = channel_of(address);
+    if (std::find(channel.writes.begin(), channel.writes.end(), address) == channel.writes.end())
+        channel.writes.push_back(address);
+    if (channel.writes.size() > drain_above)
+        drain_writes(channel, now);
 }
 
 } // namespace rvmod

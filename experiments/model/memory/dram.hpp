@@ -7,14 +7,15 @@
 
 namespace rvmod {
 
-// DDR4-2400 channels with open rows and refresh. Reads are served in order of arrival; writes
-// are buffered by the controller and cost nothing here.
+// DDR4-2400 channels with open rows and refresh. Reads are served in order of arrival. Writes wait
+// in a queue, which also answers reads, and go out in batches.
 class Dram {
   public:
     explicit Dram(const Machine &machine);
 
     // When the controller has the answer to a read that arrives at `now`.
     Tick read(uint64_t address, Tick now);
+    void write(uint64_t address, Tick now);
 
   private:
     static constexpr unsigned banks_per_channel = 32; // two ranks of 16
@@ -26,11 +27,16 @@ class Dram {
     };
     struct Channel {
         std::array<Bank, banks_per_channel> banks;
+        std::vector<uint64_t> writes;
         Tick bus_free = 0;
         uint64_t refreshes = 0;
     };
 
     Tick picoseconds(uint64_t span) const { return span * clock_mhz / 1000; }
+    Channel &channel_of(uint64_t address) { return channels[address / interleave_bytes % channels.size()]; }
+    uint64_t row_of(uint64_t address) const;
+    Tick access(Channel &channel, uint64_t address, Tick now, bool is_write);
+    void drain_writes(Channel &channel, Tick now);
     void refresh_if_due(Channel &channel, Tick now) const;
     void close_row(Bank &bank, Tick now) const;
 

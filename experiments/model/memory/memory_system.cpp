@@ -78,7 +78,7 @@ bool MemorySystem::request(Port port, uint64_t address, bool write, uint64_t tok
             if (way->filled > now + ticks(latency))
                 latency += cycles_covering(way->filled - now);
         }
-        events.insert_sorted({edge_after(now, latency), token, Step::Answer, port});
+        events.insert_sorted({edge_after(now, latency), token, Step::Hit, port});
         return true;
     }
     Mshr &mshr = *cache.mshr_for(line);
@@ -126,7 +126,7 @@ void MemorySystem::fill(const Event &event)
     for (const Waiter &waiter : mshr.waiters) {
         const Cycle wait = waiter.address == mshr.waiters.front().address ? 0 : line_transfer;
         events.insert_sorted({edge_after(event.when, cache.shape.response_latency + wait),
-                              waiter.token, Step::Answer, event.port});
+                              waiter.token, Step::LateAnswer, event.port});
     }
     mshr.waiters.clear();
     if (victim.valid())
@@ -145,18 +145,20 @@ bool MemorySystem::advance(Tick now, Notice &notice)
         events.pop_front();
         Cache &cache = caches[event.port];
         switch (event.step) {
-        case Step::Answer:
+        case Step::Hit:
+        case Step::LateAnswer:
             // A port passes one answer a tick.
             if (event.when <= cache.last_answer && cache.last_answer >= now) {
                 postpone(event, cache.last_answer + 1);
                 break;
             }
             cache.last_answer = std::max(event.when, cache.last_answer + 1);
-            notice = {cache.last_answer, event.subject, event.port, false};
+            notice = {cache.last_answer, event.subject, event.port, false,
+                      event.step == Step::LateAnswer};
             return true;
         case Step::Retry:
             cache.owes_retry = false;
-            notice = {event.when, 0, event.port, true};
+            notice = {event.when, 0, event.port, true, false};
             return true;
         case Step::SendLine:
             if (event.when < cache.line_bus_free) {

@@ -15,7 +15,7 @@ struct Notice {
     Tick when;
     uint64_t token;
     Port port;
-    bool is_retry;
+    bool is_retry, missed;
 };
 
 // Both L1 caches with their MSHRs, and the bus that joins them to the L2.
@@ -32,11 +32,20 @@ class MemorySystem {
     Tick next_event() const { return events.empty() ? never : events.front().when; }
 
   private:
-    enum class Step : uint8_t { SendMiss, SendClean, SendDirty, SendLine, Fill, Answer, Retry };
+    enum class Step : uint8_t {
+        SendMiss,
+        SendClean,
+        SendDirty,
+        SendLine,
+        Fill,
+        Hit,
+        LateAnswer,
+        Retry
+    };
 
     struct Event {
         Tick when;
-        uint64_t subject; // a token for Answer, else a line
+        uint64_t subject; // a token for an answer, else a line
         Step step;
         Port port;
 

@@ -2,6 +2,7 @@
 
 #include "memory/dram.hpp"
 #include "memory/tag_array.hpp"
+#include "ring.hpp"
 
 namespace rvmod {
 
@@ -17,12 +18,24 @@ class SecondLevel {
     void note_eviction(uint64_t line, Tick now) { tags.touch(line, now); }
 
   private:
+    // A dirty line leaves when its replacement arrives, which is after later reads have gone out.
+    struct Eviction {
+        Tick when;
+        uint64_t line;
+
+        bool operator<(const Eviction &other) const { return when < other.when; }
+    };
+
+    void send_evictions(Tick now);
+    void insert(const TagArray::Way &incoming, Tick when);
+
     CacheShape shape;
     unsigned line_bytes;
     TagArray tags;
     Dram dram;
     std::vector<Tick> mshr_free;
     Tick bus_free = 0;
+    Ring<Eviction> evictions;
 };
 
 } // namespace rvmod

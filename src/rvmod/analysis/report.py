@@ -16,7 +16,7 @@ from rvmod.analysis.table import Table, as_csv, as_latex, as_markdown, escape_ma
 from rvmod.results.files import STATUSES
 from rvmod.results.reading import Results
 
-_TABLE_NAMES = ("tuned", "table1", "table2", "table3", "delays", "configurations")
+_TABLE_NAMES = ("tuned", "table1", "table2", "table3", "delays", "configurations", "confirmation")
 _FIGURE_NAMES = ("figure3", "figure4", "figure5", "figure6", "tuned")
 
 
@@ -33,6 +33,8 @@ def all_tables(selection: Selection) -> list[Table]:
     is_unusual = has_own_words or selection.results.extra_axes or not tables
     if is_unusual and (everything := worth_tables.configurations(selection)):
         tables.append(everything)
+    if confirmed := worth_tables.confirmation(selection):
+        tables.append(confirmed)
     return tables
 
 
@@ -95,6 +97,13 @@ def make_report(results: Results, out: Path) -> None:
     if (results.rows["status"] == "failed").any() or not tables:
         answer.append(
             f"Only rows that are ok and have cycles are used. These results: {_tally(results)}."
+        )
+
+    answer += [table.notes[0] for table in tables if table.name == "confirmation"]
+    if warnings := [text for text in results.rows.get("warning", ()) if text]:
+        answer.append(
+            f"{len(warnings):,} rows carry a warning, such as: {warnings[0]}. "
+            "Check them with --confirm."
         )
 
     environment = Environment(

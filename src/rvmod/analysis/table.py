@@ -1,11 +1,12 @@
 """A table of results, and its forms as terminal text, Markdown, CSV and LaTeX."""
 
+import csv
+import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import pandas as pd
 import rich.box
 import rich.table
 from rich.console import Console, Group
@@ -94,9 +95,11 @@ def as_markdown(table: Table) -> str:
 
 
 def as_csv(table: Table, engine: str) -> str:
-    rows = [[engine, *map(as_text_cell, row)] for row in table.rows]
-    frame = pd.DataFrame(rows, columns=["engine", *table.headings], dtype=object)
-    return frame.to_csv(index=False, lineterminator="\n")
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["engine", *table.headings])
+    writer.writerows([engine, *map(as_text_cell, row)] for row in table.rows)
+    return text.getvalue()
 
 
 def as_latex(table: Table) -> str:

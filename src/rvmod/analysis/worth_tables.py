@@ -92,6 +92,35 @@ def configurations(selection: Selection) -> Table | None:
     return Table("configurations", "Every configuration", selection.source, headings, lines, notes)
 
 
+def confirmation(selection: Selection) -> Table | None:
+    confirmed = selection.results.confirmation
+    if not confirmed:
+        return None
+    points = confirmed["points"]
+    axes = [
+        axis for axis in points[0]["axes"] if len({point["axes"][axis] for point in points}) > 1
+    ]
+    errors = [100 * (point["model"] / point["gem5"] - 1) for point in points]
+    rows: list[list[Cell]] = [
+        [*(point["axes"][axis] for axis in axes), point["model"], point["gem5"], error]
+        for point, error in zip(points, errors, strict=True)
+    ]
+    sizes = [abs(error) for error in errors]
+    note = (
+        f"On these {len(points)} points the model's error is {sum(sizes) / len(sizes):.2f}% "
+        f"on average and {max(sizes):.2f}% at worst."
+    )
+    source = f"Engines: model, and gem5 {confirmed['gem5_version']}."
+    return Table(
+        "confirmation",
+        "The model, checked on gem5",
+        source,
+        [*axes, "model", "gem5", "error (%)"],
+        rows,
+        [note],
+    )
+
+
 def answer(selection: Selection) -> list[str]:
     """What the instructions are worth, in a few sentences."""
     channels, sentences = selection.headline_size, []

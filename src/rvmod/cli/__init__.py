@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from rvmod import __version__
-from rvmod.cli import patch, report, run, sweep
+from rvmod.cli import patch, report, run, sweep, validate
 from rvmod.errors import RvmodError
 
 INTERRUPTED = 130
@@ -21,6 +21,7 @@ app = typer.Typer(
 app.command()(sweep.sweep)
 app.command()(report.report)
 app.command()(run.run)
+app.command()(validate.validate)
 app.command()(patch.patch)
 app.command()(patch.intrinsics)
 

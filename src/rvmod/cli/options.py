@@ -22,6 +22,9 @@ Gem5Binary = Annotated[
 SpikeBinary = Annotated[
     str | None, typer.Option("--spike", metavar="BINARY", help="[default: $SPIKE, or the wheel]")
 ]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", min=1, metavar="N", help="[default: one a core]")
+]
 IsaFiles = Annotated[
     list[Path] | None, typer.Option("--isa", metavar="FILE", help="Describes further instructions.")
 ]

@@ -17,6 +17,7 @@ from rvmod.cli.options import (
 from rvmod.errors import InputError, RunError
 
 if TYPE_CHECKING:
+    from rvmod.analysis.table import Table
     from rvmod.engines.base import Engine, Run
 
 Delay = Annotated[int | None, typer.Option(metavar="N", help="[default: the machine's]")]
@@ -52,8 +53,18 @@ def run(
         int | None,
         typer.Option(min=1, max=10**15, metavar="N", help="When to give up. [default: by engine]"),
     ] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Say where the model's cycles went.")
+    ] = False,
+    trace: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the model's pipeline for Konata.")
+    ] = None,
+    trace_length: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Instructions to trace.")
+    ] = 100_000,
 ) -> None:
     """Run a program. Its output and exit status pass through."""
+    from rvmod.cli.explaining import run_explained, show
     from rvmod.engines.base import Job
     from rvmod.isa.description import load_instructions
     from rvmod.kernels.building import Builder
@@ -77,8 +88,13 @@ def run(
     builder = Builder("riscv", described, bare_metal=simulator.bare_metal, instruction_limit=limit)
     executable = user_program(program, builder, flags)
     simulator.prepare({"riscv"})
+    job = Job(executable, "riscv", core, resolved, limit)
+    tables: list[Table] = []
     try:
-        ended = simulator.run(Job(executable, "riscv", core, resolved, limit))
+        if explain or trace:
+            ended, tables = run_explained(simulator, job, trace, trace_length)
+        else:
+            ended = simulator.run(job)
     except RunError as error:
         sys.stdout.buffer.write(error.output)
         sys.stdout.flush()
@@ -88,4 +104,8 @@ def run(
         stream.buffer.write(content)
         stream.flush()
     print(_summary(simulator, core, ended), file=sys.stderr)
+    if caveat := simulator.caveat(job):
+        print(f"warning: {caveat}", file=sys.stderr)
+    if explain:
+        show(tables)
     raise typer.Exit(ended.exit_status)

@@ -52,6 +52,10 @@ class Engine(ABC):
             None if isa == "riscv" else f"the {self.name} engine runs only RISC-V; x86 needs gem5"
         )
 
+    def caveat(self, job: Job) -> str:
+        """Why this job's cycles deserve less trust than usual, if they do."""
+        return ""
+
     def prepare(self, isas: set[str]) -> None:  # noqa: B027 (most engines need no check)
         """Raises unless the engine can be trusted with these instruction sets."""
 

@@ -97,14 +97,16 @@ def _program(chains: list[Chain], isa: str) -> str:
         body = "\\n".join([f".rept {length}", *chain.link, ".endr"])
         functions.append(
             f"static uint64_t chain{number}(void) {{ uint64_t start = rvmod_cycles();\n"
-            f'__asm__ volatile(".p2align 6\\n{body}" ::: {clobbered}); return rvmod_cycles() - start; }}\n'
+            f'__asm__ volatile(".p2align 6\\n{body}" ::: {clobbered});\n'
+            "return rvmod_cycles() - start; }\n"
         )
     names = ", ".join(f"chain{number}" for number in range(len(functions)))
     return (
         f"#include <rvmod/runtime.h>\n{''.join(functions)}"
         f"static uint64_t (*const volatile chains[])(void) = {{{names}}};\n"
         f"static uint64_t cycles[{len(functions)}];\n"
-        f"int main(void) {{ for (int i = 0; i < {2 * len(functions)}; i++) cycles[i / 2] = chains[i / 2]();\n"
+        f"int main(void) {{ for (int i = 0; i < {2 * len(functions)}; i++)\n"
+        "cycles[i / 2] = chains[i / 2]();\n"
         "rvmod_write(cycles, sizeof cycles); return 0; }\n"
     )
 
@@ -136,7 +138,8 @@ def check(engine: Engine, isa: str) -> None:
         for name, asked, measured in chains:
             if abs(measured - asked) > TOLERANCE:
                 raise RunError(
-                    f"{engine.name} {engine.version} does not keep the delays that it is given, so its "
+                    f"{engine.name} {engine.version} does not keep the delays that it is given, "
+                    "so its "
                     f"results would be wrong: on {isa} {core}, a chain of {name} takes "
                     f"{measured:.2f} cycles a link, not {asked:g}."
                 )

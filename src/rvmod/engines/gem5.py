@@ -110,7 +110,12 @@ class Gem5(Engine):
 
     def _launch(self, request: Table, folder: Path, timeout: float) -> tuple[Table, str]:
         (folder / "job.json").write_text(json.dumps(request))
-        command = [self.binary, "--quiet", "--listener-mode=off", f"--outdir={folder}"]
+        command: list[str | Path] = [
+            self.binary,
+            "--quiet",
+            "--listener-mode=off",
+            f"--outdir={folder}",
+        ]
         finished = processes.run([*command, *_NO_REPORTS, SCRIPT, "job.json"], folder, timeout)
         summary, output = folder / "summary.json", folder / "program.out"
         if finished.status != 0 or not summary.exists():

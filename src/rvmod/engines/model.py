@@ -7,7 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rvmod import __version__, paths
+from rvmod.documents import Table
 from rvmod.engines.base import Engine, Job, Run
+from rvmod.engines.validated import outside_validated_range
 from rvmod.errors import InputError, RunError
 from rvmod.isa.description import InstructionSet
 from rvmod.isa.generate import INCLUDE
@@ -16,25 +18,33 @@ from rvmod.toolchain import processes
 from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
 from rvmod.toolchain.compilers import HOST_CXX
 
+MAIN = paths.MODEL / "main.cpp"
 FAST = ("-O3", "-flto=auto", "-DNDEBUG")
 
 
-def build_model(flags: Sequence[str] = FAST) -> Path:
-    def build(folder: Path) -> None:
-        def compile_one(source: Path) -> str:
-            name = "-".join(source.relative_to(paths.MODEL).with_suffix(".o").parts)
+def _compile(sources: Sequence[Path], flags: Sequence[str]) -> list[Path]:
+    """An object is kept for as long as its source and all the headers stay the same."""
+    table = file_digest(INCLUDE / "rvmod" / "instruction_table.h")
+    common = [sources_digest(paths.MODEL, (".hpp",)), table, tuple(flags), HOST_CXX.version]
+
+    def compile_one(source: Path) -> Path:
+        def build(folder: Path) -> None:
             includes = (f"-I{paths.MODEL}", f"-I{INCLUDE}")
-            HOST_CXX.run("-std=c++17", *flags, *includes, "-c", source, "-o", name, cwd=folder)
-            return name
+            HOST_CXX.run("-std=c++17", *flags, *includes, "-c", source, "-o", "code.o", cwd=folder)
 
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            objects = list(pool.map(compile_one, sorted(paths.MODEL.rglob("*.cpp"))))
+        return cached("model-objects", [*common, file_digest(source)], build) / "code.o"
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(compile_one, sources))
+
+
+def build_model(flags: Sequence[str] = FAST, main: Path = MAIN) -> Path:
+    objects = _compile([main, *sorted(set(paths.MODEL.rglob("*.cpp")) - {MAIN})], flags)
+
+    def link(folder: Path) -> None:
         HOST_CXX.run(*flags, *objects, "-ldl", "-o", "model", cwd=folder)
-        for name in objects:
-            (folder / name).unlink()
 
-    sources = [sources_digest(paths.MODEL), file_digest(INCLUDE / "rvmod" / "instruction_table.h")]
-    return cached("model", [*sources, tuple(flags), HOST_CXX.version], build) / "model"
+    return cached("model", [path.parent.name for path in objects], link) / "model"
 
 
 class Model(Engine):
@@ -48,26 +58,42 @@ class Model(Engine):
         self.version = f"rvmod {__version__} ({sources[:8]})"
         self.identity = digest(sources, described)
 
+    def caveat(self, job: Job) -> str:
+        return outside_validated_range(job.machine, job.core)
+
     def run_in(self, job: Job, folder: Path) -> Run:
-        summary = folder / "summary.json"
-        settings = dict(flattened(job.machine)) | {
+        return self._run(job, folder, {})[0]
+
+    def explain(self, job: Job, folder: Path, trace_length: int = 0) -> tuple[Run, Table]:
+        """Also says where the cycles went, and leaves a trace's times in `timeline`."""
+        wanted: Table = (
+            {"trace": folder / "timeline", "trace_length": trace_length}
+            if trace_length
+            else {"explain": 1}
+        )
+        return self._run(job, folder, wanted)
+
+    def command(self, job: Job, folder: Path, extra: Table) -> list[str | Path]:
+        settings = dict(flattened(job.machine)) | extra
+        settings |= {
             "units": ",".join(job.machine["units"]),
             "core": job.core,
             "program": job.program,
             "instructions": self.library,
             "instruction_units": ",".join(self.instruction_units),
             "max_cycles": job.max_cycles,
-            "summary": summary,
+            "summary": folder / "summary.json",
         }
-        finished = processes.run(
-            [self.binary, *(f"{key}={value}" for key, value in settings.items())]
-        )
+        return [self.binary, *(f"{key}={value}" for key, value in settings.items())]
+
+    def _run(self, job: Job, folder: Path, extra: Table) -> tuple[Run, Table]:
+        finished = processes.run(self.command(job, folder, extra))
         if finished.status != 0:
             _, found, cause = finished.log.rpartition("model: ")
             message = cause.strip() if found else f"the model crashed (status {finished.status})"
             if finished.status == InputError.exit_status:
                 raise InputError(f"{job.program.name}: {message}.")
             raise RunError(message, finished.log, finished.stdout)
-        return Run(
-            stdout=finished.stdout, stderr=finished.stderr, **json.loads(summary.read_text())
-        )
+        summary = json.loads((folder / "summary.json").read_text())
+        explanation = summary.pop("explanation", {})
+        return Run(stdout=finished.stdout, stderr=finished.stderr, **summary), explanation

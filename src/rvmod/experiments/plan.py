@@ -28,6 +28,7 @@ class Simulation:
     key: str  # of everything that could change its result
     program: MeasuredProgram
     job: Job
+    caveat: str
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ def make_plan(study: Study, engine: Engine, jobs: int) -> Plan:
             key = digest(
                 engine.identity, program.content, (core, text) if engine.counts_cycles else ()
             )
-            simulations[variant, core, text] = Simulation(key, measured, job)
+            simulations[variant, core, text] = Simulation(key, measured, job, engine.caveat(job))
         return simulations[variant, core, text]
 
     return Plan([(each, step(each)) for each in study.configurations])

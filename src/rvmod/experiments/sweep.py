@@ -16,7 +16,7 @@ from rvmod.experiments.study import Configuration, Study
 from rvmod.kernels.building import Builder
 from rvmod.kernels.workloads import modulus_bits
 from rvmod.machine import CORES
-from rvmod.results.files import STATUSES, write_results
+from rvmod.results.files import CONFIRMATION, write_results
 from rvmod.results.store import Outcome, Store
 from rvmod.toolchain import processes
 from rvmod.toolchain.cache import digest
@@ -33,6 +33,7 @@ class Summary:
     simulated: int
     reused: int
     first_failure: str
+    rows: list[Table]  # in the order of the plan's steps
 
 
 def available_cores() -> int:
@@ -55,7 +56,7 @@ def simulate(engine: Engine, simulation: Simulation) -> Outcome:
     return Outcome("ok", measured.cycles, instructions)
 
 
-def _as_finished(
+def as_finished(
     engine: Engine, work: Sequence[Simulation], jobs: int
 ) -> Iterator[tuple[str, Outcome]]:
     waiting = list(work)
@@ -120,24 +121,26 @@ def run_sweep(
 ) -> Summary:
     simulations = plan.simulations
     with Store(out) as store:
+        (out / CONFIRMATION).unlink(missing_ok=True)  # it was of the rows that are being replaced
         outcomes = store.finished(simulations)
         work = [each for key, each in simulations.items() if key not in outcomes]
         # Long and short simulations are mixed, so that the rate so far predicts the time left.
         random.Random(0).shuffle(work)
         progress(0, len(work))
-        for done, (key, outcome) in enumerate(_as_finished(engine, work, jobs), 1):
+        for done, (key, outcome) in enumerate(as_finished(engine, work, jobs), 1):
             store.save(key, outcome)
             outcomes[key] = outcome
             progress(done, len(work))
 
         defaults = {core: study.defaults(core) for core in CORES}
-        rows = []
+        rows: list[Table] = []
         for configuration, step in plan.steps:
             outcome = step if isinstance(step, Outcome) else outcomes[step.key]
             rows.append(
                 _row(engine, configuration, defaults[configuration.core])
                 | {"cycles": outcome.cycles, "instructions": outcome.instructions}
                 | ({} if engine.counts_cycles else {"unreduced": outcome.unreduced})
+                | {"warning": step.caveat if isinstance(step, Simulation) else ""}
                 | {"status": outcome.status, "reason": _with_log(outcome, out)}
             )
         store.replace_rows(rows)
@@ -145,8 +148,11 @@ def run_sweep(
 
     statuses = [row["status"] for row in rows]
     return Summary(
-        *(statuses.count(status) for status in STATUSES),
+        ok=statuses.count("ok"),
+        failed=statuses.count("failed"),
+        skipped=statuses.count("skipped"),
         simulated=len(work),
         reused=len(simulations) - len(work),
         first_failure=next((row["reason"] for row in rows if row["status"] == "failed"), ""),
+        rows=rows,
     )

@@ -103,6 +103,11 @@ class Instruction:
     def mask(self) -> int:
         return 0xFFFFFFFF & ~sum(31 << FIELD_SHIFTS[field] for field in self.fields)
 
+    def spelled(self, word: int) -> str:
+        return f"{self.name} " + ",".join(
+            f"x{word >> FIELD_SHIFTS[field] & 31}" for field in self.fields
+        )
+
     def encode(self, registers: Sequence[int]) -> int:
         """The word for register numbers given as rd, rs1, rs2, rs3; unused ones are ignored."""
         return self.match | sum(registers[field] << FIELD_SHIFTS[field] for field in self.fields)
@@ -133,7 +138,8 @@ def _note_unit(entry: _Entry, delays: dict[str, int]) -> None:
     if entry.unit in BUILT_IN_UNITS:
         if entry.delay is not None:
             raise ValueError(
-                f"the machine sets the delay of unit {entry.unit}. Remove the delay, or name a new unit"
+                f"the machine sets the delay of unit {entry.unit}. "
+                "Remove the delay, or name a new unit"
             )
     elif entry.delay is None:
         if entry.unit not in delays:

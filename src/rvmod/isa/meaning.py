@@ -48,7 +48,7 @@ class _Value:
 
 
 def _fits(least: int, most: int) -> bool:
-    return most < WORD**2 if least >= 0 else -(WORD**2) // 2 <= least and most < WORD**2 // 2
+    return most < WORD**2 if least >= 0 else least >= -(WORD**2) // 2 and most < WORD**2 // 2
 
 
 def _arithmetic(symbol: str, a: _Value, b: _Value) -> _Value:

@@ -11,8 +11,9 @@ from rvmod.isa import generate
 from rvmod.isa.description import InstructionSet
 from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
 from rvmod.toolchain.compilers import FOR_ISA
+from rvmod.toolchain.processes import Command
 
-# -O3 is the paper's. A short loop that happens to straddle a cache line costs O3 up to a third more,
+# -O3 is the paper's. A short loop that straddles a cache line costs O3 up to a third more,
 # so alignment is fixed. The rest keep a distribution's defaults out of the measured code.
 COMMON_FLAGS = (
     "-std=gnu11",
@@ -60,7 +61,7 @@ class Builder:
     def compile(self, source: Path, arguments: Sequence[str] = ()) -> Path:
         key = (source, tuple(arguments))
         if key not in self._objects:
-            command = (*self.flags, *self._includes, *arguments, "-xc", source)
+            command: Command = (*self.flags, *self._includes, *arguments, "-xc", source)
             # Preprocessing first puts every header that the source includes into the key.
             expanded = self.compiler.run("-E", "-P", *command, cwd=Path.cwd())
 
@@ -88,7 +89,15 @@ class Builder:
                 (folder / "generated.c").write_text(text)
                 generated = [*self._includes, "generated.c"]
             options = ("-static", "-no-pie", "-Wl,--build-id=none", *arguments)
-            command = (*self.flags, *options, *objects, *generated, *libraries, "-o", "program")
+            command: Command = (
+                *self.flags,
+                *options,
+                *objects,
+                *generated,
+                *libraries,
+                "-o",
+                "program",
+            )
             self.compiler.run(*command, cwd=folder)
 
         inputs = [self._identity, text, tuple(arguments), libraries, *map(file_digest, objects)]

@@ -41,7 +41,8 @@ class Workload(ABC):
             + f"_Alignas(64) static uint64_t scratch[{scratch_words}];\n"
             f"const size_t workload_rounds = {rounds}, workload_result_words = {len(start)};\n"
             "void workload_step(void) {\n"
-            f"rvmod_{family}_mul(workload_result, workload_result, factor, &parameters, scratch);}}\n"
+            f"rvmod_{family}_mul(workload_result, workload_result, factor, "
+            "&parameters, scratch);}\n"
         )
 
     def is_right(self, words: Sequence[int], x: int, y: int, rounds: int) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 
 def array(declaration: str, words: Sequence[int]) -> str:
-    """Arrays start on a cache line, so that cycles do not depend on what the linker puts between."""
+    """Arrays start on a cache line, so that cycles do not depend on their neighbours."""
     body = ",".join(f"{word:#x}" for word in words) or "0"
     return f"_Alignas(64) {declaration}[] = {{{body}}};\n"
 

@@ -93,7 +93,7 @@ def _coprime_moduli(word_bits: int, avoid: int) -> Iterator[int]:
 
 def largest_modulus_bits(channels: int, word_bits: int = 63) -> int:
     """Every modulus of this many bits fits."""
-    least_product = ((1 << word_bits) - LARGEST_OFFSET) ** channels
+    least_product: int = ((1 << word_bits) - LARGEST_OFFSET) ** channels
     return (least_product // (channels + 1) ** 2).bit_length() - 1
 
 

@@ -98,7 +98,7 @@ def _horner(total: _Sum) -> Extension:
     size = 4 if len(total.source.moduli) > _MOST_UNMERGED_CHANNELS else 1
 
     def ratios(row: list[int], m: int) -> list[int]:
-        # What a chain carries into a group is also multiplied by 2^64 for each word after the first.
+        # What a chain carries into a group also meets 2^64 at each word after the first.
         following = [weight << 64 * (size - 1) for weight in row[chains:]] + [1] * chains
         return [a * pow(b, -1, m) % m for a, b in zip(row, following, strict=True)]
 
@@ -107,7 +107,7 @@ def _horner(total: _Sum) -> Extension:
 
 def residue_fits_a_word(size: int, c: int) -> bool:
     """Whether `group_residues` is exact for groups of this size in the channel 2^63 - c."""
-    powers = [c**place for place in range(size)]
+    powers: list[int] = [c**place for place in range(size)]
     top = (sum(powers[:-1]) << 63 - _TOP_SHIFT) + (size * powers[-1] << 63 - _TOP_SHIFT)
     dropped = sum(powers) << _TOP_SHIFT
     return top < WORD and (1 << 63) + dropped + (top >> 63 - _TOP_SHIFT) * c < WORD

@@ -10,6 +10,7 @@ from rvmod.documents import Table
 
 RESULTS = "results.csv"
 PROVENANCE = "provenance.json"
+CONFIRMATION = "confirmation.json"
 FORMAT_VERSION = 1
 
 AXES = (
@@ -25,7 +26,7 @@ AXES = (
 )
 STATUSES = ("ok", "failed", "skipped")
 REQUIRED_COLUMNS = ("engine", *AXES, "cycles", "instructions", "status")
-FIXED_COLUMNS = (*REQUIRED_COLUMNS, "reason", "modulus_bits", "unreduced")
+FIXED_COLUMNS = (*REQUIRED_COLUMNS, "reason", "modulus_bits", "warning", "unreduced")
 
 
 def as_text_cell(value: object) -> object:

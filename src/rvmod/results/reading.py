@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -15,6 +15,7 @@ from rvmod.documents import Table, read_text, unknown
 from rvmod.errors import InputError
 from rvmod.results.files import (
     AXES,
+    CONFIRMATION,
     FIXED_COLUMNS,
     FORMAT_VERSION,
     PROVENANCE,
@@ -23,7 +24,7 @@ from rvmod.results.files import (
     STATUSES,
 )
 
-_TEXT_COLUMNS = ("engine", "isa", "core", "kernel", "word", "extension", "status", "reason")
+_TEXT_COLUMNS = ("engine", "isa", "core", "kernel", "word", "extension", "status")
 _COUNTS = ("cycles", "instructions", "modulus_bits", "unreduced")
 _PLAIN = re.compile(r"(\d+)(?:[.,]0{1,2})?")
 _GROUPED = re.compile(r"(\d{1,3}([,.'’\s])\d{3}(?:\2\d{3})*)(?:[.,]0{1,2})?")
@@ -33,6 +34,7 @@ _GROUPED = re.compile(r"(\d{1,3}([,.'’\s])\d{3}(?:\2\d{3})*)(?:[.,]0{1,2})?")
 class Results:
     rows: pd.DataFrame
     provenance: Table  # empty if the folder has only a results.csv
+    confirmation: Table = field(default_factory=dict)  # some of the rows, run again on gem5
 
     @property
     def extra_axes(self) -> list[str]:
@@ -67,7 +69,7 @@ def _records(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
 
 def _cell(column: str, written: str, axes: Sequence[str]) -> str | int | None:
     text = written.strip()
-    if column == "reason":
+    if column in ("reason", "warning"):
         return text
     if column in _TEXT_COLUMNS:
         if column == "status" and text.lower() not in STATUSES:
@@ -82,17 +84,17 @@ def _cell(column: str, written: str, axes: Sequence[str]) -> str | int | None:
     raise ValueError(f'{column} is "{text}", not a whole number with all its digits.')
 
 
-def _provenance(path: Path) -> Table:
+def _json(path: Path) -> Table:
     if not path.exists():
         return {}
     try:
-        provenance: Table = json.loads(read_text(path))
-        version = provenance["format_version"]
+        content: Table = json.loads(read_text(path))
+        version = content["format_version"]
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is damaged; run the sweep again to write it anew.") from error
     if version != FORMAT_VERSION:
         raise InputError(f"{path} has format {version}, and this rvmod reads {FORMAT_VERSION}.")
-    return provenance
+    return content
 
 
 def _checked(rows: pd.DataFrame, provenance: Table, place: Path) -> Results:
@@ -113,7 +115,7 @@ def read_results(folder: Path) -> Results:
         raise InputError(
             f"{folder} has no {RESULTS}. Make one with `rvmod sweep STUDY --out {folder}`."
         )
-    provenance = _provenance(path.with_name(PROVENANCE))
+    provenance = _json(path.with_name(PROVENANCE))
     header, lines = _records(path)
     axes = [*AXES, *provenance.get("axis_defaults", {}).get("minor", ())]
     # With provenance, a column that the sweep did not write is the user's own, not an axis.
@@ -134,7 +136,9 @@ def read_results(folder: Path) -> Results:
     if not rows:
         raise InputError(f"{path} has no rows.")
     frame = pd.DataFrame(rows).astype({name: "Int64" for name in _COUNTS if name in kept})
-    return _checked(frame, provenance, path)
+    return replace(
+        _checked(frame, provenance, path), confirmation=_json(path.with_name(CONFIRMATION))
+    )
 
 
 def read_recorded(studies: Sequence[str] = ("paper", "tuned")) -> Results:

@@ -1,4 +1,4 @@
-"""A results folder's database: every simulation ever finished there, and the latest study's rows."""
+"""A results folder's database: every finished simulation, and the latest study's rows."""
 
 import sqlite3
 from collections.abc import Container, Sequence
@@ -64,7 +64,8 @@ class Store:
             raise InputError(f"{path} has format {version}, and this rvmod reads {FORMAT_VERSION}.")
         # With the log, a commit survives a killed process and does not wait for the disk.
         self._database.executescript(
-            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
+            "PRAGMA synchronous = NORMAL;"
             "CREATE TABLE IF NOT EXISTS simulations (key TEXT PRIMARY KEY, status TEXT NOT NULL,"
             " cycles INTEGER, instructions INTEGER, unreduced INTEGER, reason TEXT NOT NULL);"
             f"PRAGMA user_version = {FORMAT_VERSION};"

@@ -16,13 +16,14 @@ FrontEnd::FrontEnd(Hart &program, MemorySystem &caches, const Machine &machine)
 }
 
 // Stages step from last to first, so each sees what its neighbour made in the previous cycle.
-bool FrontEnd::tick(Cycle now, const std::optional<Resolution> &resolved)
+bool FrontEnd::tick(Cycle cycle, const std::optional<Resolution> &resolved)
 {
+    now = cycle;
     const std::optional<Redirect> predicted = prediction;
     prediction.reset();
     const bool decoding = decode();
     const bool splitting = split_lines(resolved);
-    return fetch_line(now, resolved, predicted) || splitting || decoding;
+    return fetch_line(resolved, predicted) || splitting || decoding;
 }
 
 bool FrontEnd::decode()
@@ -32,7 +33,7 @@ bool FrontEnd::decode()
     unsigned count = 0;
     for (; !split.empty() && count < width; split.advance()) {
         if (const Fetched *fetched = split.peek()) {
-            decoded.add(*fetched);
+            (decoded.add() = *fetched).decoded_at = now;
             count++;
         }
     }
@@ -43,10 +44,12 @@ bool FrontEnd::decode()
 
 void FrontEnd::learn(const Resolution &resolved)
 {
-    const Instruction &instruction = *resolved.source.instruction;
+    const Instruction &instruction = *resolved.instruction;
+    if (resolved.verdict != Resolution::Correct)
+        next_late_because = instruction.is_control() ? Cause::Mispredictions : Cause::Serializing;
     if (!instruction.is_control() && instruction.op != Op::Ecall)
         return;
-    const uint64_t number = resolved.source.number;
+    const uint64_t number = resolved.number;
     if (resolved.verdict != Resolution::Correct)
         predictor.correct(number, resolved.next_pc, resolved.verdict != Resolution::FalseJump);
     if (resolved.verdict != Resolution::WrongTarget)
@@ -62,7 +65,7 @@ void FrontEnd::drop_lines()
 // Takes at most one instruction from the first line. False if it was predicted taken.
 bool FrontEnd::split_one(unsigned &count)
 {
-    const Line &line = lines.front();
+    Line &line = lines.front();
     if (!knows_pc || splitting_stream != line.epoch.stream) {
         pc = line.start_pc;
         knows_pc = true;
@@ -76,7 +79,13 @@ bool FrontEnd::split_one(unsigned &count)
         Predictor::Prediction guess{pc + instruction.size, false};
         if (instruction.is_control() || instruction.op == Op::Ecall)
             guess = predictor.predict(next_number, instruction, pc);
-        split.add({&instruction, pc, next_number++, guess.next_pc, splitting_stream, guess.taken});
+
+        split.add() = {
+            &instruction,     pc,          next_number++,
+            guess.next_pc,    now,         now,
+            splitting_stream, guess.taken, line.missed ? Cause::Caches : next_late_because};
+        line.missed = false;
+        next_late_because = Cause::FrontEnd;
         count++;
         pc = guess.next_pc;
         if (guess.taken) {
@@ -113,12 +122,12 @@ bool FrontEnd::split_lines(const std::optional<Resolution> &resolved)
     return count != 0;
 }
 
-void FrontEnd::send_request(Tick now)
+void FrontEnd::send_request(Tick when)
 {
     if (hart.memory.find(requested.address) == nullptr)
         request = Request::Answered;
     else if (memory.request(instruction_port, hart.memory.physical(requested.address), false, 0,
-                            now))
+                            when))
         request = Request::Sent;
     else
         request = Request::Refused;
@@ -126,6 +135,7 @@ void FrontEnd::send_request(Tick now)
 
 void FrontEnd::on_notice(const Notice &notice)
 {
+    requested.missed = notice.missed;
     if (notice.is_retry)
         send_request(notice.when);
     else
@@ -133,7 +143,7 @@ void FrontEnd::on_notice(const Notice &notice)
 }
 
 // One line is in flight at a time, and a redirect cannot call it back.
-bool FrontEnd::fetch_line(Cycle now, const std::optional<Resolution> &resolved,
+bool FrontEnd::fetch_line(const std::optional<Resolution> &resolved,
                           const std::optional<Redirect> &predicted)
 {
     if (resolved && resolved->verdict != Resolution::Correct) {
@@ -146,7 +156,7 @@ bool FrontEnd::fetch_line(Cycle now, const std::optional<Resolution> &resolved,
 
     bool active = false;
     if (request == Request::None && lines.size() < buffered_lines) {
-        requested = {fetching.epoch, fetch_address & ~(line_bytes - 1), fetching.pc};
+        requested = {fetching.epoch, fetch_address & ~(line_bytes - 1), fetching.pc, false};
         fetch_address = requested.address + line_bytes;
         send_request(ticks(now));
         active = true;

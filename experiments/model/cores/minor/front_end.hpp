@@ -2,25 +2,18 @@
 
 #include <optional>
 
+#include "cores/explainer.hpp"
 #include "cores/predictor.hpp"
 #include "memory/memory_system.hpp"
 #include "program/hart.hpp"
 
 namespace rvmod::minor {
 
-struct Fetched {
-    const Instruction *instruction;
-    uint64_t pc;
-    uint64_t number; // in fetch order
-    uint64_t predicted_pc;
-    uint32_t stream; // each redirect from the execute stage begins a new one
-    bool predicted_taken;
-};
-
 // What the execute stage found when it committed an instruction.
 struct Resolution {
     enum Verdict : uint8_t { Correct, MissedJump, FalseJump, WrongTarget } verdict;
-    Fetched source;
+    const Instruction *instruction;
+    uint64_t number;
     uint64_t next_pc;
 };
 
@@ -48,7 +41,7 @@ class BundleQueue {
         }
     }
 
-    void add(const Fetched &fetched) { instructions.push(fetched); }
+    Fetched &add() { return instructions.extend(); }
     void close_bundle(unsigned size) { sizes.push(size); }
 
   private:
@@ -65,7 +58,7 @@ class FrontEnd {
 
     // Steps the stages once, after execute. `resolved` is from the previous cycle.
     // Returns whether any of them has work for the next cycle.
-    bool tick(Cycle now, const std::optional<Resolution> &resolved);
+    bool tick(Cycle cycle, const std::optional<Resolution> &resolved);
     void on_notice(const Notice &notice);
 
     BundleQueue decoded;
@@ -83,6 +76,7 @@ class FrontEnd {
     struct Line {
         Epoch epoch;
         uint64_t address, start_pc;
+        bool missed;
     };
     struct Redirect {
         Epoch epoch;
@@ -93,10 +87,10 @@ class FrontEnd {
     bool decode();
     bool split_lines(const std::optional<Resolution> &resolved);
     bool split_one(unsigned &count);
-    bool fetch_line(Cycle now, const std::optional<Resolution> &resolved,
+    bool fetch_line(const std::optional<Resolution> &resolved,
                     const std::optional<Redirect> &predicted);
     void learn(const Resolution &resolved);
-    void send_request(Tick now);
+    void send_request(Tick when);
     void drop_lines();
 
     Hart &hart;
@@ -104,6 +98,9 @@ class FrontEnd {
     Predictor predictor;
     unsigned width;
     uint64_t line_bytes;
+
+    Cycle now = 0;
+    Cause next_late_because = Cause::FrontEnd;
 
     Redirect fetching;
     uint64_t fetch_address;

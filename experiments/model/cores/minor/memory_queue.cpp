@@ -104,6 +104,7 @@ void MemoryQueue::on_notice(const Notice &notice)
     for (size_t i = 0; i < under_way.size(); i++) {
         if (under_way[i].number == number) {
             under_way[i].done = true;
+            under_way[i].missed = notice.missed;
             return;
         }
     }

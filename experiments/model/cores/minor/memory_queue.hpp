@@ -14,7 +14,7 @@ struct Access {
     uint8_t size = 0;
     Kind kind = Kind::Load;
     bool skipped = false; // its address is not valid, so it never reaches the cache
-    bool sent = false, done = false;
+    bool sent = false, done = false, missed = false;
 };
 
 // Loads and stores between the address unit and the cache: one waiting, a few under way until
@@ -49,6 +49,7 @@ class MemoryQueue {
         const Access &access = under_way.front();
         return access.done || (access.kind == Kind::Store && buffer_has_room());
     }
+    bool oldest_missed() const { return under_way.front().missed; }
     void commit();
     void discard();
 

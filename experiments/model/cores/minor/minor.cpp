@@ -14,12 +14,15 @@ namespace {
 // The scoreboard promises a load's value two cycles after its address, and lets the address
 // unit take its operands one cycle early.
 constexpr Cycle assumed_load_latency = 2, address_head_start = 1;
+constexpr Cycle decode_to_commit = 2;
 
 struct InFlight {
     Fetched fetched;
     Outcome outcome;
     Unit *unit;
     uint64_t waits_for; // an access may start once this instruction has committed
+    Cycle issued_at;
+    Wait wait;
     bool in_memory_queue;
 };
 
@@ -30,7 +33,7 @@ struct RegisterStatus {
 
 class Core {
   public:
-    Core(Hart &program, const Machine &machine);
+    Core(Hart &program, const Machine &machine, Explainer *observer);
     Cycle run(Cycle limit);
 
   private:
@@ -58,6 +61,7 @@ class Core {
     }
 
     Hart &hart;
+    Explainer *explainer;
     unsigned width;
     MemorySystem memory;
     FrontEnd front_end;
@@ -71,6 +75,7 @@ class Core {
     Cycle now = 0;
     uint64_t last_pc = 0;
     uint32_t stream = 1;
+    Wait issue_wait = Wait::None;
     // Instructions act on the program's state at issue, until one is found to redirect the fetch.
     bool on_wrong_path = false;
 };
@@ -85,8 +90,8 @@ size_t most_in_flight(const Machine &machine)
                            });
 }
 
-Core::Core(Hart &program, const Machine &machine)
-    : hart(program), width(machine.minor.width), memory(machine),
+Core::Core(Hart &program, const Machine &machine, Explainer *observer)
+    : hart(program), explainer(observer), width(machine.minor.width), memory(machine),
       front_end(program, memory, machine), memory_queue(memory, machine.minor),
       in_flight(most_in_flight(machine)), addressing(4)
 {
@@ -117,18 +122,25 @@ bool Core::try_issue(const Fetched &fetched)
     if (in_flight.full())
         return false;
     if (is_memory || instruction.unit != no_unit) {
+        if (!sources_ready(instruction, now + (is_memory ? address_head_start : 0))) {
+            issue_wait = Wait::Operands;
+            return false;
+        }
         const size_t kind = kind_of_unit(instruction);
         Unit *const end = units.data() + first_unit[kind + 1];
         for (unit = units.data() + first_unit[kind]; unit != end && !unit->accepts(now);)
             unit++;
-        if (unit == end || !sources_ready(instruction, now + (is_memory ? address_head_start : 0)))
+        if (unit == end) {
+            issue_wait = Wait::Unit;
             return false;
+        }
         unit->accept(fetched.number, now);
         ready += unit->delay + (is_memory ? assumed_load_latency : 0);
     }
 
     InFlight &entry = in_flight.extend();
-    entry = {fetched, {fetched.predicted_pc}, unit, memory_queue.fence, false};
+    entry = {fetched, {fetched.predicted_pc}, unit, memory_queue.fence, now, issue_wait, false};
+    issue_wait = Wait::None;
     if (is_memory) {
         for (unsigned i = 0; i < instruction.source_count; i++)
             entry.waits_for = std::max(entry.waits_for, scoreboard[instruction.sources[i]].writer);
@@ -226,6 +238,8 @@ void Core::retire(InFlight &entry)
         if (instruction.kind == Kind::Serializing)
             hart.execute_serializing(instruction, fetched.pc, now);
         hart.retired++;
+        if (explainer != nullptr)
+            explainer->commit(fetched, entry.wait, entry.issued_at, now, decode_to_commit);
     }
     last_pc = fetched.pc;
 
@@ -237,10 +251,11 @@ void Core::retire(InFlight &entry)
     } else if (!jumped && !restarts) {
         return;
     }
-    resolved = Resolution{verdict, fetched, next_pc};
+    resolved = Resolution{verdict, &instruction, fetched.number, next_pc};
     if (verdict != Resolution::Correct) {
         stream++;
         on_wrong_path = false;
+        issue_wait = Wait::None;
     }
 }
 
@@ -259,6 +274,7 @@ void Core::commit()
         const bool is_stale = oldest.fetched.stream != stream;
         if (oldest.in_memory_queue && !committed_access && can_leave_unit(oldest)) {
             committed_access = !is_stale;
+            oldest.wait = memory_queue.oldest_missed() ? Wait::CacheMiss : oldest.wait;
             if (is_stale)
                 memory_queue.discard();
             else
@@ -360,7 +376,8 @@ Cycle Core::run(Cycle limit)
 
 } // namespace rvmod::minor
 
-rvmod::Cycle rvmod::run_on_minor(Hart &hart, const Machine &machine, Cycle limit)
+rvmod::Cycle rvmod::run_on_minor(Hart &hart, const Machine &machine, Cycle limit,
+                                 Explainer *explainer)
 {
-    return minor::Core(hart, machine).run(limit);
+    return minor::Core(hart, machine, explainer).run(limit);
 }

@@ -6,11 +6,9 @@ namespace rvmod::o3 {
 
 namespace {
 
-constexpr unsigned fetch_queue_entries = 32;
-
 size_t queue_capacity(const O3Shape &shape)
 {
-    return fetch_queue_entries + size_t{8} * shape.width;
+    return FrontEnd::fetch_queue_entries + size_t{8} * shape.width;
 }
 
 } // namespace
@@ -31,6 +29,7 @@ void FrontEnd::redirect(const Redirect &order)
     else
         predictor.forget_after(order.after_number);
     pc = order.pc;
+    next_late_because = order.cause;
     has_first_half = false;
     state = State::Redirected;
     request_token++; // the answer to an earlier request is now of no use
@@ -39,14 +38,22 @@ void FrontEnd::redirect(const Redirect &order)
     decode_input = {};
 }
 
+void FrontEnd::add(const Instruction &instruction, const Predictor::Prediction &guess, Cycle now)
+{
+    queue.extend() = {&instruction, pc, next_number++, guess.next_pc,    now,
+                      now,          0,  guess.taken,   next_late_because};
+    next_late_because = Cause::FrontEnd;
+    in_fetch_queue++;
+    pc = guess.next_pc;
+}
+
 void FrontEnd::request_line(Tick now)
 {
     if (cache_blocked)
         return;
     if (hart.memory.find(needed_line()) == nullptr) {
         if (in_fetch_queue < fetch_queue_entries) {
-            queue.push({&hart.instruction_at(pc), pc, next_number++, pc, false});
-            in_fetch_queue++;
+            add(hart.instruction_at(pc), {pc, false}, cycles_covering(now));
             state = State::Faulted;
         }
         return;
@@ -66,6 +73,7 @@ void FrontEnd::on_notice(const Notice &notice)
             request_line(notice.when);
     } else if (state == State::Waiting && notice.token == request_token) {
         buffer_valid = true;
+        next_late_because = notice.missed ? Cause::Caches : next_late_because;
         state = State::Running;
     }
 }
@@ -84,9 +92,7 @@ void FrontEnd::fetch(Cycle now)
         Predictor::Prediction guess{pc + instruction.size, false};
         if (instruction.is_control())
             guess = predictor.predict(next_number, instruction, pc);
-        queue.push({&instruction, pc, next_number++, guess.next_pc, guess.taken});
-        in_fetch_queue++;
-        pc = guess.next_pc;
+        add(instruction, guess, now);
         if (guess.taken)
             break;
     }
@@ -95,12 +101,13 @@ void FrontEnd::fetch(Cycle now)
 }
 
 // Decode knows where a direct jump goes, and corrects a missing or wrong target early.
-unsigned FrontEnd::decode(bool rename_stalls)
+unsigned FrontEnd::decode(Cycle now, bool rename_stalls)
 {
     const unsigned limit = rename_stalls ? 0 : std::min(width, decode_input.available());
     unsigned count = 0;
     while (count < limit && !from_decode) {
         Fetched &fetched = queue[decoded + count++];
+        fetched.decoded_at = now;
         const Instruction &instruction = *fetched.instruction;
         if (instruction.kind == Kind::Jump ||
             (instruction.kind == Kind::Branch && fetched.predicted_taken)) {
@@ -135,7 +142,7 @@ unsigned FrontEnd::tick(Cycle now, const Signals &signals)
     }
     const unsigned sent = decode_stalls ? 0 : std::min(width, in_fetch_queue);
     in_fetch_queue -= sent;
-    const unsigned count = decode(signals.rename_stalls);
+    const unsigned count = decode(now, signals.rename_stalls);
     decode_input.arriving = sent;
     return count;
 }

@@ -2,25 +2,19 @@
 
 #include <optional>
 
+#include "cores/explainer.hpp"
 #include "cores/predictor.hpp"
 #include "memory/memory_system.hpp"
 #include "program/hart.hpp"
 
 namespace rvmod::o3 {
 
-struct Fetched {
-    const Instruction *instruction;
-    uint64_t pc;
-    uint64_t number; // in fetch order
-    uint64_t predicted_pc;
-    bool predicted_taken;
-};
-
 // An order to drop everything fetched after an instruction and to go on at `pc`.
 struct Redirect {
     uint64_t after_number;
     uint64_t pc;
     bool mispredicted, taken;
+    Cause cause = Cause::Mispredictions;
 };
 
 // A stage's input. What it cannot pass on is held, and while it holds anything it stalls the
@@ -54,6 +48,18 @@ class FrontEnd {
     unsigned tick(Cycle now, const Signals &signals);
     void on_notice(const Notice &notice);
 
+    // True if the next tick changes nothing, unless a notice or a signal comes first.
+    bool is_waiting() const
+    {
+        const bool can_fetch = (state == State::Running || state == State::Redirected) &&
+                               (in_fetch_queue < fetch_queue_entries || !buffer_valid ||
+                                needed_line() != buffered_line);
+        const bool can_pass_on = !decode_stalls && in_fetch_queue != 0;
+        return !can_fetch && !can_pass_on && !from_decode && decode_input.arriving == 0;
+    }
+
+    static constexpr unsigned fetch_queue_entries = 32;
+
     const Fetched &oldest() const { return queue.front(); }
     void take_oldest()
     {
@@ -66,7 +72,8 @@ class FrontEnd {
 
     void redirect(const Redirect &order);
     void fetch(Cycle now);
-    unsigned decode(bool rename_stalls);
+    unsigned decode(Cycle now, bool rename_stalls);
+    void add(const Instruction &instruction, const Predictor::Prediction &guess, Cycle now);
     void request_line(Tick now);
     uint64_t needed_line() const { return (pc + (has_first_half ? 2 : 0)) & ~(line_bytes - 1); }
 
@@ -77,6 +84,7 @@ class FrontEnd {
     uint64_t line_bytes;
 
     State state = State::Running;
+    Cause next_late_because = Cause::FrontEnd;
     uint64_t pc, next_number = 1;
     uint64_t buffered_line = UINT64_MAX, request_token = 0;
     bool buffer_valid = false, has_first_half = false, cache_blocked = false;

@@ -143,7 +143,7 @@ Id MemoryQueues::on_notice(const Notice &notice)
         committed_stores--;
         changed = true;
     }
-    return 0;
+    return id >= window.oldest ? id : 0;
 }
 
 } // namespace rvmod::o3

@@ -19,6 +19,12 @@ class MemoryQueues {
     bool execute_load(Id id, Cycle now);
     // Returns the oldest younger load that has already read what this store writes, or 0.
     Id execute_store(Id id);
+    // An atomic operation is the oldest instruction, and goes to the cache before it commits.
+    void start_atomic()
+{
+ committed_stores++;
+ unwritten_stores++;
+}
     void commit_through(Id id);
     void squash_after(Id id);
     void write_stores(Tick now)
@@ -26,7 +32,7 @@ class MemoryQueues {
         while (sent_stores < committed_stores && !cache_blocked && send_next_store(now)) {
         }
     }
-    // Returns the load that the notice completes, or 0.
+    // Returns the load or atomic operation that the notice completes, or 0.
     Id on_notice(const Notice &notice);
 
     // Set when entries were freed; the core clears it once it has told rename.

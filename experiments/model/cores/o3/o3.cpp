@@ -1,5 +1,6 @@
 // The out-of-order core: rename, dispatch, execute and commit, and the signals between them.
 #include <algorithm>
+#include <tuple>
 
 #include "cores/core.hpp"
 #include "cores/o3/memory_queues.hpp"
@@ -9,7 +10,7 @@ namespace rvmod::o3 {
 
 namespace {
 
-constexpr Cycle trap_latency = 14, write_back_to_commit = 2;
+constexpr Cycle trap_latency = 14, write_back_to_commit = 2, decode_to_commit = 6;
 constexpr int architectural_registers = 33; // x0 to x31, and one for micro-operations
 
 // Counts of instructions, or of free places for them.
@@ -38,11 +39,21 @@ struct Signals {
     int freed_registers = 0;
     bool still_squashing = false, rename_stalls = false, dispatch_stalls = false;
     Tally dispatched;
+
+    void clear()
+    {
+        found.reset();
+        redirect.reset();
+        committed = start_held = committed_number = 0;
+        freed_registers = 0;
+        rename_stalls = false;
+        dispatched = {};
+    }
 };
 
 class Core {
   public:
-    Core(Hart &program, const Machine &machine);
+    Core(Hart &program, const Machine &machine, Explainer *observer);
     Cycle run(Cycle limit);
 
   private:
@@ -58,8 +69,10 @@ class Core {
     void begin_squash(const Squash &squash);
     bool commit_oldest(unsigned already_committed);
     void commit();
+    bool has_settled(unsigned decoded);
 
     Hart &hart;
+    Explainer *explainer;
     O3Shape shape;
     MemorySystem memory;
     FrontEnd front_end;
@@ -68,14 +81,15 @@ class Core {
     StoreSets store_sets;
     Scheduler scheduler;
     MemoryQueues queues;
-    Signals before, signals;
+    std::array<Signals, 2> latches;
+    Signals *before = latches.data(), *signals = &latches[1];
     Cycle now = 0;
 
     // Rename learns of free places late, so it subtracts what it has sent since.
     StageInput rename_input;
     Tally known_free, undispatched;
     int known_free_reorder, free_registers;
-    bool known_empty = true, after_serializing = false;
+    bool known_empty = true, after_serializing = false, news_for_rename = false;
     unsigned renamed_now = 0, renamed_before = 0;
 
     StageInput dispatch_input;
@@ -89,8 +103,9 @@ class Core {
     uint64_t last_pc = 0;
 };
 
-Core::Core(Hart &program, const Machine &machine)
-    : hart(program), shape(machine.o3), memory(machine), front_end(program, memory, machine),
+Core::Core(Hart &program, const Machine &machine, Explainer *observer)
+    : hart(program), explainer(observer), shape(machine.o3), memory(machine),
+      front_end(program, memory, machine),
       window(size_t{2} * (shape.reorder_entries + 4 * shape.width)),
       speculation(program, window.capacity()), scheduler(window, store_sets, machine),
       queues(window, scheduler, program, memory, shape), known_free{scheduler.free_entries,
@@ -109,6 +124,7 @@ void Core::deliver_notices()
             front_end.on_notice(notice);
         } else if (const Id load = queues.on_notice(notice)) {
             window[load].executed = true;
+            window[load].wait = notice.missed ? Wait::CacheMiss : window[load].wait;
             finished.push(load);
         }
     }
@@ -146,6 +162,7 @@ unsigned Core::rename_some(int room)
         entry.may_commit = not_yet;
         entry.first_waiter = 0;
         entry.unmet = 0;
+        entry.wait = Wait::None;
         entry.squashed = entry.in_reorder_buffer = entry.in_issue_queue = false;
         entry.executed = entry.written_back = false;
         speculation.apply(id, entry);
@@ -159,27 +176,27 @@ unsigned Core::rename_some(int room)
 void Core::rename(unsigned decoded)
 {
     const bool drained = known_empty && undispatched.all == 0;
-    undispatched.all -= before.dispatched.all;
-    undispatched.loads -= before.dispatched.loads;
-    undispatched.stores -= before.dispatched.stores;
+    undispatched.all -= before->dispatched.all;
+    undispatched.loads -= before->dispatched.loads;
+    undispatched.stores -= before->dispatched.stores;
     renamed_now = 0;
-    if (before.redirect) {
-        undo_after(before.squash_after);
+    if (before->redirect) {
+        undo_after(before->squash_after);
         rename_input = {};
     } else {
         const int room = std::min(known_free_reorder, known_free.all) - undispatched.all;
         const bool stalls =
-            before.dispatch_stalls || room <= 0 ||
+            before->dispatch_stalls || room <= 0 ||
             (known_free.loads <= undispatched.loads && known_free.stores <= undispatched.stores);
         after_serializing = after_serializing && !drained;
         renamed_now = stalls ? 0 : rename_some(room);
         rename_input.finish_cycle(renamed_now);
-        signals.rename_stalls = stalls || rename_input.held != 0;
+        signals->rename_stalls = stalls || rename_input.held != 0;
     }
     // A serializing instruction on the wrong path holds nothing up once it is squashed.
     after_serializing = after_serializing && !window[window.next - 1].squashed;
     rename_input.arriving = decoded;
-    free_registers += before.freed_registers;
+    free_registers += before->freed_registers;
 }
 
 bool Core::dispatch_one(Id id)
@@ -198,7 +215,9 @@ bool Core::dispatch_one(Id id)
         instruction.kind == Kind::Atomic) {
         scheduler.dispatch_held(id);
         entry.may_commit = now;
-        last_fence = instruction.kind == Kind::Serializing ? last_fence : id;
+        if (instruction.kind == Kind::Atomic)
+            store_sets.store_dispatched(entry.fetched.pc, id);
+        last_fence = instruction.orders_later_accesses() ? id : last_fence;
         return true;
     }
     Id follows = 0;
@@ -213,23 +232,24 @@ bool Core::dispatch_one(Id id)
 
 void Core::dispatch()
 {
-    const bool squashing = before.redirect || before.still_squashing;
-    const bool stalls = !before.redirect && (before.still_squashing || scheduler.free_entries == 0);
+    const bool squashing = before->redirect || before->still_squashing;
+    const bool stalls =
+        !before->redirect && (before->still_squashing || scheduler.free_entries == 0);
     unsigned limit = stalls ? 0 : std::min(dispatch_input.available(), shape.width);
     if (squashing)
         limit = dispatch_input.total();
     unsigned count = 0;
     for (; count < limit && dispatch_one(next_to_dispatch); count++)
-        signals.dispatched.count(window[next_to_dispatch++].instruction());
+        signals->dispatched.count(window[next_to_dispatch++].instruction());
     dispatch_input.finish_cycle(count);
     dispatch_input.arriving = renamed_before;
-    signals.dispatch_stalls = stalls || dispatch_input.held != 0;
+    signals->dispatch_stalls = stalls || dispatch_input.held != 0;
 }
 
 void Core::report_squash(const Squash &squash)
 {
-    if (!signals.found || squash.culprit < signals.found->culprit)
-        signals.found = squash;
+    if (!signals->found || squash.culprit < signals->found->culprit)
+        signals->found = squash;
 }
 
 void Core::execute(Id id)
@@ -253,10 +273,12 @@ void Core::execute(Id id)
         }
         if (const Id load = queues.execute_store(id)) {
             const Fetched &early = window[load].fetched;
-            if (!signals.found || signals.found->culprit > id)
+            if (!signals->found || signals->found->culprit > id)
                 store_sets.learn(fetched.pc, early.pc);
             report_squash({load, load - 1, {early.number - 1, early.pc, false, false}});
         }
+        if (instruction.kind == Kind::Atomic)
+            return queues.start_atomic();
     } else if (instruction.kind == Kind::Serializing && instruction.op != Op::Ecall) {
         hart.execute_serializing(instruction, fetched.pc, now);
     }
@@ -267,14 +289,14 @@ void Core::execute(Id id)
 void Core::execute_and_issue()
 {
     std::vector<Id> &due = scheduler.finishing(now);
-    bool tell_rename = before.redirect.has_value() || queues.changed;
+    news_for_rename = before->redirect.has_value() || queues.changed;
     queues.changed = false;
     for (const Id id : due) {
         if (window.is_live(id) && window[id].executed) {
             finished.push(id); // a load that a store answered in the previous cycle
             continue;
         }
-        tell_rename = true;
+        news_for_rename = true;
         if (window.is_live(id))
             execute(id);
     }
@@ -289,14 +311,14 @@ void Core::execute_and_issue()
         if (!window[id].outcome.faulted)
             scheduler.write_back(id);
     }
-    scheduler.issue(now);
+    scheduler.issue();
 
     queues.write_stores(ticks(now));
-    if (before.committed != 0)
-        queues.commit_through(before.committed);
-    if (before.start_held != 0)
-        scheduler.make_ready(before.start_held);
-    if (tell_rename)
+    if (before->committed != 0)
+        queues.commit_through(before->committed);
+    if (before->start_held != 0)
+        scheduler.make_ready(before->start_held);
+    if (news_for_rename)
         known_free = {scheduler.free_entries, queues.free_loads(), queues.free_stores()};
 }
 
@@ -307,8 +329,8 @@ void Core::begin_squash(const Squash &squash)
     for (Id id = std::max(squash.after + 1, window.oldest); id < next_to_buffer; id++)
         doomed += window[id].in_reorder_buffer ? 1 : 0;
     resume_commit_at = now + std::max(1U, (doomed + shape.width - 1) / shape.width);
-    signals.redirect = squash.redirect;
-    signals.squash_after = squash.after;
+    signals->redirect = squash.redirect;
+    signals->squash_after = squash.after;
 }
 
 bool Core::commit_oldest(unsigned already_committed)
@@ -324,19 +346,26 @@ bool Core::commit_oldest(unsigned already_committed)
             return false;
         entry.may_commit = not_yet;
         if (!entry.executed) {
-            signals.start_held = id;
+            signals->start_held = id;
             return false;
         }
         trap_ends = now + trap_latency;
         after_trap = {fetched.number - 1,
-                      entry.outcome.faulted ? fetched.pc : entry.outcome.next_pc, false, false};
+                      entry.outcome.faulted ? fetched.pc : entry.outcome.next_pc, false, false,
+                      Cause::Serializing};
         return false;
     }
     hart.retired++;
+    if (explainer != nullptr) {
+        const bool waited_for_unit =
+            entry.wait != Wait::CacheMiss && entry.issued_at > entry.ready_at;
+        explainer->commit(fetched, waited_for_unit ? Wait::Unit : entry.wait, entry.issued_at, now,
+                          decode_to_commit);
+    }
     last_pc = fetched.pc;
-    signals.committed = id;
-    signals.committed_number = fetched.number;
-    signals.freed_registers += instruction.result_count;
+    signals->committed = id;
+    signals->committed_number = fetched.number;
+    signals->freed_registers += instruction.result_count;
     return true;
 }
 
@@ -352,13 +381,13 @@ void Core::commit()
             hart.handle_fault(trapped.instruction(), trapped.fetched.pc, trapped.outcome.address);
         else
             hart.execute_serializing(trapped.instruction(), trapped.fetched.pc, now);
-    } else if (before.found && trap_ends == not_yet &&
-               (!before.redirect || before.found->culprit <= before.squash_after)) {
-        begin_squash(*before.found);
+    } else if (before->found && trap_ends == not_yet &&
+               (!before->redirect || before->found->culprit <= before->squash_after)) {
+        begin_squash(*before->found);
     }
 
     const bool resting = now < resume_commit_at;
-    signals.still_squashing = resting;
+    signals->still_squashing = resting;
     for (unsigned i = 0; i < renamed_before; i++) {
         Entry &entry = window[next_to_buffer++];
         entry.in_reorder_buffer = !resting && !entry.squashed && trap_ends == not_yet;
@@ -382,20 +411,45 @@ void Core::commit()
     known_empty = buffered == 0 && !committed_store && !queues.has_stores_to_write();
 }
 
+// True if the cycle just ended left every stage as it found it, so that the next would too.
+bool Core::has_settled(unsigned decoded)
+{
+    const Signals &said = *signals;
+    if (decoded != 0 || renamed_now != 0 || renamed_before != 0 || said.committed != 0 ||
+        said.dispatched.all != 0 || before->committed != 0 || before->dispatched.all != 0 ||
+        !finished.empty() || !front_end.is_waiting())
+        return false;
+    const bool head_may_move =
+        window.oldest != window.next && window[window.oldest].may_commit != not_yet;
+    return !head_may_move && !news_for_rename && !said.found && !said.redirect &&
+           !before->redirect && !before->still_squashing && said.start_held == 0 &&
+           trap_ends == not_yet && said.rename_stalls == before->rename_stalls &&
+           said.dispatch_stalls == before->dispatch_stalls && !queues.changed;
+}
+
 Cycle Core::run(Cycle limit)
 {
     for (; !hart.exit_status(); now++) {
         if (now >= limit)
             throw endless(limit, last_pc);
+        scheduler.now = now;
+        const auto occupancy = std::make_tuple(scheduler.free_entries, buffered, known_empty);
         deliver_notices();
-        rename(
-            front_end.tick(now, {before.redirect, before.committed_number, before.rename_stalls}));
+        const unsigned decoded = front_end.tick(
+            now, {before->redirect, before->committed_number, before->rename_stalls});
+        rename(decoded);
         dispatch();
         execute_and_issue();
         commit();
+        // Most cycles of a long wait change nothing, and are passed over.
+        if (has_settled(decoded) &&
+            occupancy == std::tie(scheduler.free_entries, buffered, known_empty))
+            while (scheduler.is_idle(now + 1) && memory.next_event() > ticks(now + 1) &&
+                   now < limit)
+                now++;
         renamed_before = renamed_now;
-        before = signals;
-        signals = {};
+        std::swap(before, signals);
+        signals->clear();
     }
     return now;
 }
@@ -404,7 +458,7 @@ Cycle Core::run(Cycle limit)
 
 } // namespace rvmod::o3
 
-rvmod::Cycle rvmod::run_on_o3(Hart &hart, const Machine &machine, Cycle limit)
+rvmod::Cycle rvmod::run_on_o3(Hart &hart, const Machine &machine, Cycle limit, Explainer *explainer)
 {
-    return o3::Core(hart, machine).run(limit);
+    return o3::Core(hart, machine, explainer).run(limit);
 }

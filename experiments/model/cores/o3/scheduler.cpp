@@ -31,6 +31,7 @@ void Scheduler::wait_for(Id id, unsigned operand, Id producer)
     window[id].links[operand] = window[producer].first_waiter;
     window[producer].first_waiter = id * links_per_id + operand;
     window[id].unmet++;
+    window[id].wait = Wait::Operands;
 }
 
 void Scheduler::dispatch_held(Id id)
@@ -60,6 +61,8 @@ void Scheduler::make_ready(Id id)
         pool = pools.size() - (instruction.is_memory() ? 2 : 1);
     pools[pool].ready.insert_sorted(id);
     pools_with_ready |= 1U << pool;
+    next_unit_free = 0;
+    window[id].ready_at = now;
 }
 
 void Scheduler::write_back(Id id)
@@ -77,7 +80,7 @@ void Scheduler::write_back(Id id)
 }
 
 // Null if the pool has no free unit or nothing to run on one.
-Cycle *Scheduler::free_unit(Pool &pool, Cycle now)
+Cycle *Scheduler::free_unit(Pool &pool)
 {
     while (!pool.ready.empty() && !window.is_live(pool.ready.front()))
         pool.ready.pop_front();
@@ -85,19 +88,22 @@ Cycle *Scheduler::free_unit(Pool &pool, Cycle now)
         pools_with_ready &= ~(1U << (&pool - pools.data()));
         return nullptr;
     }
-    for (Cycle &free_at : pool.free_at)
+    for (Cycle &free_at : pool.free_at) {
+        next_unit_free = std::min(next_unit_free, free_at);
         if (free_at <= now)
             return &free_at;
+    }
     return nullptr;
 }
 
-void Scheduler::issue(Cycle now)
+void Scheduler::issue()
 {
+    next_unit_free = not_yet;
     std::array<Cycle *, 32> units; // NOLINT(*-member-init): read only where `able` has a bit
     uint32_t able = 0;
     for (uint32_t rest = pools_with_ready; rest != 0; rest &= rest - 1) {
         const unsigned index = __builtin_ctz(rest);
-        units[index] = free_unit(pools[index], now);
+        units[index] = free_unit(pools[index]);
         able |= units[index] != nullptr ? 1U << index : 0;
     }
     for (unsigned count = 0; able != 0 && count < width; count++) {
@@ -114,12 +120,13 @@ void Scheduler::issue(Cycle now)
 
         // An access keeps its place until it is done, since it may have to run again.
         Entry &entry = window[id];
+        entry.issued_at = now;
         if (!entry.instruction().is_memory())
             leave_queue(entry);
-        else if (entry.instruction().kind == Kind::Store)
+        else if (entry.instruction().writes_memory())
             store_sets.store_issued(entry.fetched.pc, id);
 
-        units[chosen] = free_unit(pool, now);
+        units[chosen] = free_unit(pool);
         if (units[chosen] == nullptr)
             able &= ~(1U << chosen);
     }

@@ -24,11 +24,18 @@ class Scheduler {
     }
 
     // Starts the oldest ready instructions that have a free unit.
-    void issue(Cycle now);
+    void issue();
     // The instructions whose delay ends in a cycle. The caller empties the list.
     std::vector<Id> &finishing(Cycle when) { return calendar[when & (calendar.size() - 1)]; }
 
+    // True if nothing finishes or can start in this cycle.
+    bool is_idle(Cycle when)
+    {
+        return finishing(when).empty() && (pools_with_ready == 0 || when < next_unit_free);
+    }
+
     int free_entries;
+    Cycle now = 0; // kept current by the core
 
   private:
     struct Pool {
@@ -38,13 +45,14 @@ class Scheduler {
     };
 
     void wait_for(Id id, unsigned operand, Id producer);
-    Cycle *free_unit(Pool &pool, Cycle now);
+    Cycle *free_unit(Pool &pool);
 
     Window &window;
     StoreSets &store_sets;
     unsigned width;
     std::vector<Pool> pools; // the machine's units, then the memory ports, then "needs no unit"
     uint32_t pools_with_ready = 0;
+    Cycle next_unit_free = 0; // among the pools whose instructions were left waiting
     std::vector<std::vector<Id>> calendar;
 };
 

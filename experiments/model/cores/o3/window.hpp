@@ -15,10 +15,11 @@ struct Entry {
     Fetched fetched;
     Outcome outcome;
     uint64_t undo_mark;
-    Cycle may_commit;
+    Cycle may_commit, ready_at, issued_at;
     // Those who wait for this one form a list; a link is a waiter's Id times 16, plus its operand.
     uint64_t first_waiter;
     uint8_t unmet;
+    Wait wait;
     bool squashed, in_reorder_buffer, in_issue_queue, executed, written_back;
     // The producer of each source until dispatch, then the next link in that producer's list.
     // A memory access has one more, for the store or fence that it must follow.

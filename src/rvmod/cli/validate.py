@@ -1,0 +1,64 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rvmod.cli.options import Jobs
+from rvmod.errors import RunError
+
+MOST_MEAN_ERROR, MOST_ERROR = 0.03, 0.10
+
+
+def validate(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path(
+        "results/validation"
+    ),
+    gem5: Annotated[
+        str | None,
+        typer.Option(
+            metavar="BINARY", envvar="GEM5", help="[default: $GEM5, or else recorded figures]"
+        ),
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Compare the model with gem5 on a corpus of ordinary programs."""
+    from rich.console import Console
+
+    from rvmod.analysis.table import as_markdown, print_table
+    from rvmod.analysis.validation import draw_scatter, error_table, with_errors
+    from rvmod.cli.options import open_engine
+    from rvmod.cli.progress import progress_bar, status
+    from rvmod.experiments import validation
+    from rvmod.experiments.sweep import available_cores
+    from rvmod.isa.description import load_instructions
+
+    described, jobs = load_instructions(), jobs or available_cores()
+    with status("Preparing the engines and compiling the corpus"):
+        reference = open_engine("gem5", described, gem5, None) if gem5 else None
+        model = open_engine("model", described, None, None)
+        cases = validation.corpus_cases(described, jobs)
+    out.mkdir(parents=True, exist_ok=True)
+    if reference is None:
+        theirs, version = validation.recorded(cases)
+        source = f"Engines: model, and gem5 {version} (recorded)."
+    else:
+        with progress_bar("gem5") as progress:
+            theirs = validation.run_cases(reference, cases, jobs, progress)
+        validation.record(cases, theirs, reference.version, out)
+        source = f"Engines: model, and gem5 {reference.version}."
+    with progress_bar("model") as progress:
+        ours = validation.run_cases(model, cases, jobs, progress)
+
+    frame = with_errors(validation.compare(cases, ours, theirs))
+    table = error_table(frame, source)
+    print_table(table, Console())
+    frame.to_csv(out / "validation.csv", index=False)
+    (out / "validation.md").write_text(as_markdown(table), encoding="utf-8")
+    draw_scatter(frame, source, [out / "scatter.png", out / "scatter.svg"])
+    print(f"Every run is in {out / 'validation.csv'}, and the plot in {out / 'scatter.png'}")
+    errors = frame["cycle_error"].abs().groupby([frame["set"], frame["core"]])
+    if errors.mean().max() > MOST_MEAN_ERROR or errors.max().max() > MOST_ERROR:
+        raise RunError(
+            f"the model is off by more than {MOST_MEAN_ERROR:.0%} on average "
+            f"or {MOST_ERROR:.0%} at worst."
+        )

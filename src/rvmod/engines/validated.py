@@ -1,0 +1,42 @@
+"""The machines on which the model has been compared with gem5."""
+
+import functools
+
+from rvmod import paths
+from rvmod.documents import Table, read_document
+from rvmod.machine import CORES, Machine, flattened, load_machine
+
+
+@functools.cache
+def validation_machines() -> dict[str, Machine]:
+    default, written = load_machine(), read_document(paths.CORPUS / "machines.toml")
+    return {
+        name: default.changed(dict(flattened(changes)), name) for name, changes in written.items()
+    }
+
+
+@functools.cache
+def _ranges(core: str) -> dict[str, tuple[int, int]]:
+    machines = [
+        dict(flattened(machine.resolved(core))) for machine in validation_machines().values()
+    ]
+    return {
+        key: (min(each[key] for each in machines), max(each[key] for each in machines))
+        for key in machines[0]
+    }
+
+
+def outside_validated_range(machine: Table, core: str) -> str:
+    """Names the values of a resolved machine that no validation machine goes as far as."""
+    ranges, findings = _ranges(core), []
+    for key, value in flattened(machine):
+        section, _, rest = key.partition(".")
+        if section in CORES and section != core:
+            continue
+        # An added unit works as the modular multiplier does.
+        least, most = ranges.get(key) or ranges[f"units.mulmod.{rest.rpartition('.')[2]}"]
+        if not least <= value <= most:
+            findings.append(
+                f"{key} is {value}, not {least}" + (f" to {most}" if most > least else "")
+            )
+    return f"outside the model's validated range ({'; '.join(findings)})" if findings else ""

@@ -1,0 +1,74 @@
+// Loads any bytes as a program and runs them briefly on both cores. Anything but a clean error
+// is a finding. With -DRVMOD_LIBFUZZER it is a libFuzzer target; else it mutates one file from a
+// fixed seed: fuzz PROGRAM ROUNDS SETTINGS...
+#include <iostream>
+#include <optional>
+#include <random>
+
+#include "cores/core.hpp"
+
+namespace {
+
+std::optional<rvmod::Machine> machine;
+
+enum Ending : uint8_t { refused, faulted, exited };
+
+Ending try_program(const std::vector<uint8_t> &file, const rvmod::Machine &shape, bool on_o3)
+{
+    try {
+        rvmod::Hart hart(file, "program", {});
+        (on_o3 ? rvmod::run_on_o3 : rvmod::run_on_minor)(hart, shape, 5000, nullptr);
+        return exited;
+    } catch (const rvmod::BadInput &) {
+        return refused;
+    } catch (const rvmod::ProgramFault &) {
+        return faulted;
+    }
+}
+
+} // namespace
+
+#ifdef RVMOD_LIBFUZZER
+
+// libFuzzer leaves arguments that begin with "--" to the target.
+extern "C" int LLVMFuzzerInitialize(int *count, char ***arguments)
+{
+    std::vector<std::string> settings;
+    for (const std::string argument : std::vector<char *>(*arguments, *arguments + *count))
+        if (argument.rfind("--", 0) == 0)
+            settings.push_back(argument.substr(2));
+    machine.emplace(rvmod::Settings(settings));
+    return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    try_program({data, data + size}, *machine, size % 2 == 0);
+    return 0;
+}
+
+#else
+
+// NOLINTNEXTLINE(bugprone-exception-escape): an escaping exception is a finding
+int main(int count, char **arguments)
+{
+    const std::vector<uint8_t> original = rvmod::read_file(arguments[1]);
+    const rvmod::Machine &shape =
+        machine.emplace(rvmod::Settings({arguments + 3, arguments + count}));
+    std::mt19937 random(1);
+    std::array<unsigned, 3> endings{};
+    for (int round = std::stoi(arguments[2]); round > 0; round--) {
+        std::vector<uint8_t> file = original;
+        const size_t span = round % 3 == 0 ? 256 : file.size(); // the headers get a third of them
+        for (unsigned changes = 1 + random() % 12; changes > 0; changes--)
+            file[random() % span] = random();
+        if (round % 16 == 0)
+            file.resize(random() % file.size());
+        endings[try_program(file, shape, round % 2 == 0)]++;
+        for (int word = 0; word < 100; word++)
+            rvmod::decode(random(), {});
+    }
+    std::cerr << endings[refused] << ' ' << endings[faulted] << ' ' << endings[exited] << '\n';
+}
+
+#endif
