@@ -13,8 +13,8 @@ constexpr uint64_t t_wr = 15000, t_wtr = 5000, t_rtw = 1666;
 constexpr uint64_t front_end_latency = 10000, back_end_latency = 10000;
 constexpr uint64_t row_bytes = 8192, burst_bytes = 64;
 constexpr unsigned most_accesses_per_row = 16;
-// gem5's controller drains when half of its 128 places are taken, to a batch below that.
-constexpr size_t drain_above = 64, drain_below = 48;
+// gem5's controller drains when half of its 128 places are taken.
+constexpr size_t drain_above = 64, writes_in_a_batch = 16;
 
 } // namespace
 
@@ -65,7 +65,8 @@ Tick Dram::access(Channel &channel, uint64_t address, Tick now, bool is_write)
                             (bursts_per_line - 1) * picoseconds(t_ccd_l);
     channel.bus_free = last_burst + picoseconds(t_burst);
     bank.may_read = last_burst + picoseconds(t_ccd_l);
-    bank.may_close = std::max(bank.may_close, last_burst + picoseconds(is_write ? t_cl + t_burst + t_wr : t_rtp));
+    bank.may_close = std::max(bank.may_close,
+                              last_burst + picoseconds(is_write ? t_cl + t_burst + t_wr : t_rtp));
     bank.row_accesses += bursts_per_line;
     if (bank.row_accesses >= most_accesses_per_row)
         close_row(bank, now);
@@ -78,20 +79,28 @@ Tick Dram::read(uint64_t address, Tick now)
     if (std::find(channel.writes.begin(), channel.writes.end(), address) != channel.writes.end())
         return now + picoseconds(front_end_latency);
     refresh_if_due(channel, now);
-    return access(channel, address, now, false) + picoseconds(t_cl + t_burst + front_end_latency + back_end_latency);
+    return access(channel, address, now, false) +
+           picoseconds(t_cl + t_burst + front_end_latency + back_end_latency);
 }
 
-// Writes to an open row go first. The bus must turn round before the batch and after it.
+// The write that can go soonest goes next. The bus must turn round before the batch and after it.
 void Dram::drain_writes(Channel &channel, Tick now)
 {
     refresh_if_due(channel, now);
     channel.bus_free += picoseconds(t_rtw);
-    const auto hits_open_row = [&](uint64_t address) {
-        return channel.banks[row_of(address) % banks_per_channel].open_row == row_of(address);
+    const auto earliest = [&](uint64_t address) {
+        const Bank &bank = channel.banks[row_of(address) % banks_per_channel];
+        Tick ready = bank.may_read;
+        if (bank.open_row == UINT64_MAX)
+            ready = std::max(now, bank.may_open) + picoseconds(t_rcd);
+        else if (bank.open_row != row_of(address))
+            ready = std::max(now, bank.may_close) + picoseconds(t_rp + t_rcd);
+        return std::max({ready, channel.bus_free, now});
     };
-    while (channel.writes.size() >= drain_below) {
-        auto next = std::find_if(channel.writes.begin(), channel.writes.end(), hits_open_row);
-        next = next == channel.writes.end() ? channel.writes.begin() : next;
+    for (unsigned count = 0; count < writes_in_a_batch; count++) {
+        const auto next =
+            std::min_element(channel.writes.begin(), channel.writes.end(),
+                             [&](uint64_t a, uint64_t b) { return earliest(a) < earliest(b); });
         access(channel, *next, now, true);
         channel.writes.erase(next);
     }

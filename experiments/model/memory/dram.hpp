@@ -33,7 +33,10 @@ class Dram {
     };
 
     Tick picoseconds(uint64_t span) const { return span * clock_mhz / 1000; }
-    Channel &channel_of(uint64_t address) { return channels[address / interleave_bytes % channels.size()]; }
+    Channel &channel_of(uint64_t address)
+    {
+        return channels[address / interleave_bytes % channels.size()];
+    }
     uint64_t row_of(uint64_t address) const;
     Tick access(Channel &channel, uint64_t address, Tick now, bool is_write);
     void drain_writes(Channel &channel, Tick now);

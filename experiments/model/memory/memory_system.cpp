@@ -74,9 +74,7 @@ bool MemorySystem::request(Port port, uint64_t address, bool write, uint64_t tok
         if (write) {
             way->dirty = true;
         } else {
-            latency = std::max<Cycle>(latency, cache.shape.data_latency);
-            if (way->filled > now + ticks(latency))
-                latency += cycles_covering(way->filled - now);
+            latency = way->hit_latency(now, std::max<Cycle>(latency, cache.shape.data_latency));
         }
         events.insert_sorted({edge_after(now, latency), token, Step::Hit, port});
         return true;

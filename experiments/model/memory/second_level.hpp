@@ -15,27 +15,28 @@ class SecondLevel {
     Tick read(uint64_t line, Tick now);
     void write_back(uint64_t line, Tick now);
     // An L1 reports a clean eviction, and the look-up counts as a use of the line.
-    void note_eviction(uint64_t line, Tick now) { tags.touch(line, now); }
+    void note_eviction(uint64_t line, Tick now) { look_up(line, now); }
 
   private:
-    // A dirty line leaves when its replacement arrives, which is after later reads have gone out.
-    struct Eviction {
+    // A line on its way from DRAM. It displaces another only when it arrives.
+    struct Fill {
         Tick when;
         uint64_t line;
 
-        bool operator<(const Eviction &other) const { return when < other.when; }
+        bool operator<(const Fill &other) const { return when < other.when; }
     };
 
-    void send_evictions(Tick now);
-    void insert(const TagArray::Way &incoming, Tick when);
+    TagArray::Way *look_up(uint64_t line, Tick now);
+    void insert(uint64_t line, Tick when, bool dirty);
+    Tick book_bus(Tick wanted, Tick now);
 
     CacheShape shape;
     unsigned line_bytes;
     TagArray tags;
     Dram dram;
     std::vector<Tick> mshr_free;
-    Tick bus_free = 0;
-    Ring<Eviction> evictions;
+    std::vector<std::pair<Tick, Tick>> bus_bookings; // in order of time
+    Ring<Fill> fills;
 };
 
 } // namespace rvmod

@@ -15,6 +15,11 @@ class TagArray {
         Tick filled = 0; // when the last of its data arrives
         bool dirty = false;
 
+        // As in gem5, a read that would beat the data waits for it, and then takes its usual time.
+        Cycle hit_latency(Tick now, Cycle usual) const
+        {
+            return usual + (filled > now + ticks(usual) ? cycles_covering(filled - now) : 0);
+        }
         bool valid() const { return line != UINT64_MAX; }
     };
 

@@ -64,7 +64,10 @@ struct Instruction {
     bool is_memory() const { return kind >= Kind::Load && kind <= Kind::Atomic; }
     bool is_control() const { return kind >= Kind::Branch && kind <= Kind::IndirectJump; }
     // A fence, or an atomic operation with its acquire bit set.
-    bool orders_later_accesses() const { return kind == Kind::Fence || (kind == Kind::Atomic && (word >> 26 & 1) != 0); }
+    bool orders_later_accesses() const
+    {
+        return kind == Kind::Fence || (kind == Kind::Atomic && (word >> 26 & 1) != 0);
+    }
     bool writes_memory() const { return kind == Kind::Store || kind == Kind::Atomic; }
 };
 

@@ -21,10 +21,10 @@ class MemoryQueues {
     Id execute_store(Id id);
     // An atomic operation is the oldest instruction, and goes to the cache before it commits.
     void start_atomic()
-{
- committed_stores++;
- unwritten_stores++;
-}
+    {
+        committed_stores++;
+        unwritten_stores++;
+    }
     void commit_through(Id id);
     void squash_after(Id id);
     void write_stores(Tick now)
