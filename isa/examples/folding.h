@@ -2,6 +2,10 @@
 #include <rvmod/intrinsics.h>
 #include <rvmod/word.h>
 
+#if RVMOD_WORD_BITS != 63
+#error "pmfold and pmadd are described for 63-bit moduli"
+#endif
+
 static inline uint64_t word_channel(uint64_t m)
 {
     setoffset(-m);

@@ -2,7 +2,7 @@
 
 import codecs
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,7 +31,7 @@ def read_text(path: Path) -> str:
 def read_document(path: Path) -> Table:
     """The file's tables with keys in lower case, once its format version has been checked."""
     try:
-        document: Table = _fold_keys(tomli.loads(read_text(path).replace("\r\n", "\n")), path)
+        document: Table = fold_keys(tomli.loads(read_text(path).replace("\r\n", "\n")), path.name)
     except tomli.TOMLDecodeError as error:
         raise InputError(f"{path.name} is not valid TOML: {error}.") from error
     version = document.pop("format_version", FORMAT_VERSION)
@@ -42,18 +42,31 @@ def read_document(path: Path) -> Table:
     return document
 
 
-def _fold_keys(value: Any, path: Path) -> Any:
+def fold_keys(value: Any, place: str) -> Any:
     if isinstance(value, list):
-        return [_fold_keys(item, path) for item in value]
+        return [fold_keys(item, place) for item in value]
     if not isinstance(value, dict):
         return value
     folded: Table = {}
     for key, item in value.items():
         name = key.strip().lower().replace("-", "_").replace(" ", "_")
         if name in folded:
-            raise InputError(f'{path.name} sets "{name}" twice, in different spellings.')
-        folded[name] = _fold_keys(item, path)
+            raise InputError(f'{place} sets "{name}" twice, in different spellings.')
+        folded[name] = fold_keys(item, place)
     return folded
+
+
+def flattened(table: Table, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def axis_named(key: str) -> str:
+    """A machine's `l1d.size_kib` is the axis l1d_size_kib, and `units.mul.delay` is mul_delay."""
+    return key.removeprefix("units.").replace(".", "_")
 
 
 def listing(words: Iterable[str]) -> str:
@@ -81,6 +94,14 @@ def choose(what: str, word: object, choices: Iterable[str]) -> str:
         if plain(choice) == plain(word):
             return choice
     raise ValueError(unknown(what, word, known))
+
+
+def chosen(what: str, word: object, choices: Iterable[str]) -> str:
+    """The same, for an argument, which has no place in a file to report."""
+    try:
+        return choose(what, word, choices)
+    except ValueError as error:
+        raise InputError(str(error)) from error
 
 
 def whole_number(value: object) -> int:
@@ -115,9 +136,9 @@ class Strict(BaseModel):
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def validate(model: type[Model], table: Table, place: str) -> Model:
+def validate(model: type[Model], table: Table, place: str, context: object = None) -> Model:
     try:
-        return model.model_validate(table)
+        return model.model_validate(table, context=context)
     except ValidationError as error:
         first = error.errors()[0]
         where = "".join(

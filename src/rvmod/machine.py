@@ -1,11 +1,11 @@
 """The machine description that both timing engines read."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
 from rvmod import paths
 from rvmod.documents import Strict, Table, read_document, unknown, validate, whole_number
@@ -15,6 +15,10 @@ CORES = ("minor", "o3")
 DEFAULT_FILE = paths.GEM5_CONFIGS / "machines" / "default.toml"
 LONGEST_DELAY = 256
 NOT_PIPELINED = "delay"
+# The values that must also fit one another.
+GEOMETRY = ("line_bytes", "size_kib", "ways", "interleave_bytes")
+
+_LIMITS_ONLY = "limits only"
 
 
 def _power_of_two(value: int) -> int:
@@ -106,7 +110,9 @@ class Machine(Strict):
     o3: O3
 
     @model_validator(mode="after")
-    def _check_geometry(self) -> "Machine":
+    def _check_geometry(self, info: ValidationInfo) -> "Machine":
+        if info.context == _LIMITS_ONLY:
+            return self
         for name in ("l1i", "l1d", "l2"):
             cache: Cache = getattr(self, name)
             sets, rest = divmod(cache.size_kib * 1024, cache.ways * self.line_bytes)
@@ -119,33 +125,33 @@ class Machine(Strict):
             raise ValueError("memory.interleave_bytes must not be less than line_bytes")
         return self
 
-    def changed(self, values: Mapping[str, object], place: str) -> "Machine":
-        """A copy with other values at dotted keys, such as `units.mul.delay`."""
+    def _table(self, changes: Mapping[str, object]) -> Table:
         table = self.model_dump()
-        for key, value in values.items():
+        for key, value in changes.items():
             *parents, leaf = key.split(".")
             section = table
             for parent in parents:
                 section = section[parent]
             section[leaf] = value
-        return validate(Machine, table, place)
+        return table
 
-    def resolved(self, core: str) -> Table:
+    def changed(self, values: Mapping[str, object], place: str) -> "Machine":
+        """A copy with other values at dotted keys, such as `units.mul.delay`."""
+        return validate(Machine, self._table(values), place)
+
+    def check_limits(self, key: str, value: object, place: str) -> None:
+        """Of one value by itself, which other changes may yet make fit."""
+        validate(Machine, self._table({key: value}), place, _LIMITS_ONLY)
+
+    def resolved(self, core: str, checked_changes: Mapping[str, object] | None = None) -> Table:
         """Plain numbers for one core, which is the form that engines take."""
-        table = self.model_dump()
+        table = self._table(checked_changes or {})
         for unit in table["units"].values():
-            unit["delay"] = unit["delay"][core]
+            if isinstance(unit["delay"], dict):
+                unit["delay"] = unit["delay"][core]
             if unit["interval"] == NOT_PIPELINED:
                 unit["interval"] = unit["delay"]
         return table
-
-
-def flattened(table: Table, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
-        if isinstance(value, dict):
-            yield from flattened(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def _merged(base: Table, changes: Table) -> Table:

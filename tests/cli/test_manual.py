@@ -6,9 +6,9 @@ import shlex
 import pytest
 from support import REPOSITORY, rvmod, written
 
+from rvmod.analysis.answer import speedups
 from rvmod.analysis.selection import Selection
-from rvmod.analysis.worth_tables import answer
-from rvmod.results.reading import read_recorded
+from rvmod.results.merging import read_recorded
 
 
 def blocks(page):
@@ -53,7 +53,7 @@ def test_headline_speedups_are_the_recorded_ones(page):
     text = (REPOSITORY / page).read_text()
     pairs = [
         re.findall(r"(\d\.\d\d) times", sentence)
-        for sentence in answer(Selection(read_recorded()))[1:]
+        for sentence in speedups(Selection(read_recorded()))[1:]
     ]
     assert [f"| {minor} | {o3} |" in text for minor, o3 in pairs] == [True] * 3
 

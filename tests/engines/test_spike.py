@@ -23,7 +23,7 @@ def test_plugin_disassembles(open_engine):
     spike = open_engine("spike", EXAMPLES / "three-register.toml")
     source = 'int main(void) { __asm__ volatile(".4byte 0x68c5850b, 0x5f02b" ::: "a0"); return 0; }'
     log = subprocess.run(
-        spike.command(build(spike, source), "-l"), capture_output=True, check=True
+        spike.plain_command(build(spike, source), "-l"), capture_output=True, check=True
     ).stderr
     assert b"mulmod  a0, a1, a2, a3" in log
     assert b"setmod  a1" in log

@@ -8,7 +8,8 @@ from rvmod.analysis.paper_tables import published
 from rvmod.analysis.selection import MONTGOMERY, TUNED_INSTRUCTION, TUNED_STOCK, Selection, textbook
 from rvmod.experiments.study import find_study, load_study
 from rvmod.results.files import AXES
-from rvmod.results.reading import read_recorded, read_results
+from rvmod.results.merging import read_recorded
+from rvmod.results.reading import read_results
 from rvmod.toolchain.compilers import RISCV
 
 STUDIES = ["paper", "tuned", "variants"]

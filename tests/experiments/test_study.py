@@ -85,7 +85,7 @@ def test_machine_file_changes_only_what_it_names(tmp_path):
         tmp_path / "mine.toml",
         '[L1D]\nSize_KiB = "64"\n[units]\nmulmod = { delay = 12, interval = "delay" }',
     )
-    machine = study_of(tmp_path, 'machine = "mine.toml"\n[[grid]]').machine.resolved("o3")
+    machine = study_of(tmp_path, 'machine = "mine.toml"\n[[grid]]').platform.machine.resolved("o3")
     assert (machine["l1d"]["size_kib"], machine["l1i"]["size_kib"]) == (64, 32)
     assert machine["units"]["mulmod"] == {"count": 1, "delay": 12, "interval": 12}
 

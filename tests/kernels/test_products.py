@@ -10,7 +10,7 @@ from support import EXAMPLES, REPOSITORY
 
 from rvmod.errors import InputError
 from rvmod.kernels.catalog import WORDS, Variant
-from rvmod.kernels.workloads import RnsWorkload, make_workload, modulus_bits, seeded_inputs
+from rvmod.kernels.workloads import make_workload, seeded_inputs
 from rvmod.params import rns
 from rvmod.params.tables import EXTENSIONS, make_tables
 
@@ -29,9 +29,9 @@ def name_of(kernel):
     return "-".join(getattr(part, "name", part) for part in kernel)
 
 
-def prepared(kernel, channels, p=None):
-    variant = Variant("riscv", *kernel, channels)
-    workload = make_workload(variant, p or seeded_inputs(modulus_bits(variant))[0])
+def prepared(kernel, channels, p=None, word_bits=63):
+    variant = Variant("riscv", *kernel, channels, word_bits)
+    workload = make_workload(variant, p or seeded_inputs(variant.modulus_bits)[0])
     return workload, HostKernel(variant, workload)
 
 
@@ -122,16 +122,13 @@ def test_results_exceed_the_papers_bound_of_2p():
     assert workload.decode(host.chain(workload.encode(1), workload.encode(9))) > 2 * workload.p
 
 
-@pytest.mark.parametrize("extension", EXTENSIONS)
-def test_papers_form_works_with_64_bit_moduli(extension):
-    p, x, y = seeded_inputs(rns.largest_modulus_bits(8, 64))
-    workload = RnsWorkload(rns.make_system(p, 8, 64), extension, "textbook")
-    host = HostKernel(
-        Variant("riscv", "rns-mul", "pseudo-mersenne", extension, 8),
-        workload,
-        "-DRVMOD_WORD_BITS=64",
-    )
-    assert gmp_agrees(workload, host.chain(workload.encode(x), workload.encode(y), 500), x, y, 500)
+@pytest.mark.parametrize("kernel", ALL[:-1], ids=name_of)
+@pytest.mark.parametrize("channels", [3, 23, 256])
+def test_64_bit_moduli_agree_with_gmp(kernel, channels):
+    workload, host = prepared(kernel, channels, word_bits=64)
+    assert min(workload.bases.first.moduli) > 2**63
+    x, y = workload.bound - 1, random.Random(channels).randrange(workload.bound)
+    assert gmp_agrees(workload, host.chain(workload.encode(x), workload.encode(y), 50), x, y, 50)
 
 
 @pytest.mark.skipif(not VECTORS.exists(), reason="BoringSSL's vectors are not beside the checkout")

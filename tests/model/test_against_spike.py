@@ -54,10 +54,7 @@ def random_lines(generator):
             f"2: lr.{width} x31, (s0)\nsc.{width} x31, {a}, (s0)\nbnez x31, 2b",
             f"fmv.d.x f8, {a}\nfsd f8, {8 * offset}({base})\nflw f9, 8(s0)\nfmv.x.d {rd}, f9",
             f"csrr{pick('wsc')} {rd}, {pick(('fflags', 'frm', 'fcsr'))}, {a}",
-            *[
-                f"b{test} {a}, {pick((b, 'x0'))}, 1f\n{skipped}\n1:"
-            ]
-            * 2,
+            *[f"b{test} {a}, {pick((b, 'x0'))}, 1f\n{skipped}\n1:"] * 2,
             f"j 1f\n{skipped}\n1:",
             f"lla x31, 1f\njalr x31\n{skipped}\n1:",
         ]

@@ -139,7 +139,7 @@ def test_counter_read_waits_for_everything_before_it(timed):
 CHASE = {
     "globals_": "struct { uint64_t next, rest[7]; } lines[LINES];",
     "prepare": "for (uint64_t i = 0; i < LINES; i++)"
- "lines[i].next = (i * 1664525 + 1013904223) % LINES;",
+    "lines[i].next = (i * 1664525 + 1013904223) % LINES;",
 }
 
 

@@ -6,11 +6,8 @@
 #include <rvmod/rns.h>
 #include <rvmod/word.h>
 
-#if RVMOD_WORD_BITS != 63
-#error "the tuned kernels rely on the spare bit of 63-bit moduli"
-#endif
-
-enum { LARGEST_GROUP = 4 };
+/* Merging relies on the spare bit of 63-bit moduli. Without it, every group is one digit. */
+enum { LARGEST_GROUP = 4, HAS_SPARE_BIT = RVMOD_WORD_BITS < 64 };
 
 /* words = the sum of digit times cofactor, in `size` words. Each column of products fits in two
  * words and a carry count. */

@@ -69,8 +69,11 @@ RVMOD_SPECIALISED const uint64_t *extend_rows(uint64_t *sums, const uint64_t *mo
         table += CHAINS * rows;
     } while (words != end);
     RVMOD_UNROLLED
-    for (size_t row = 0; row < rows; row++)
-        sums[row] = addmod(chains[row] + sums[row], chains[rows + row], m[row]);
+    for (size_t row = 0; row < rows; row++) {
+        const uint64_t first =
+            HAS_SPARE_BIT ? chains[row] + sums[row] : addmod(chains[row], sums[row], m[row]);
+        sums[row] = addmod(first, chains[rows + row], m[row]);
+    }
     return table;
 }
 

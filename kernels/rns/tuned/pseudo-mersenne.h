@@ -22,12 +22,13 @@ static inline void accumulate(triple *sum, rvmod_wide value)
 
 static inline uint64_t reduce_triple(triple sum, uint64_t m)
 {
-    const uint64_t radix = 2 * word_offset(m);
+    const uint64_t radix = word_offset(m) << HAS_SPARE_BIT;
     const rvmod_wide folded = (rvmod_wide)sum.middle * radix + sum.low + sum.high * radix * radix;
-    return word_settle((uint64_t)folded & WORD_MASK, (uint64_t)(folded >> 63) * word_offset(m), m);
+    return word_settle((uint64_t)folded & WORD_MASK,
+                       (uint64_t)(folded >> RVMOD_WORD_BITS) * word_offset(m), m);
 }
 
-/* How many products fit in two words: those of merged groups have one more bit. */
+/* How many products of 63-bit words fit in two words: those of merged groups have one more bit. */
 static inline size_t batch_of(size_t group_size) { return group_size == 1 ? LARGEST_BATCH : 2; }
 
 static inline uint64_t dot(uint64_t sum, const uint64_t *a, const uint64_t *b, size_t count,
@@ -35,7 +36,7 @@ static inline uint64_t dot(uint64_t sum, const uint64_t *a, const uint64_t *b, s
 {
     triple total = {sum, 0, 0};
     size_t i = 0;
-    for (; i + batch_of(1) <= count; i += batch_of(1)) {
+    for (; HAS_SPARE_BIT && i + batch_of(1) <= count; i += batch_of(1)) {
         rvmod_wide batch = 0;
         RVMOD_UNROLLED
         for (size_t k = 0; k < batch_of(1); k++)
@@ -133,8 +134,13 @@ RVMOD_SPECIALISED const uint64_t *extend_rows(uint64_t *sums, const uint64_t *mo
         for (size_t row = 0; row < rows; row++) {
             rvmod_wide sum = 0;
             RVMOD_UNROLLED
-            for (size_t k = row; k < batch * rows; k += rows)
-                sum += (rvmod_wide)high[k] << 64 | low[k];
+            for (size_t k = row; k < batch * rows; k += rows) {
+                const rvmod_wide product = (rvmod_wide)high[k] << 64 | low[k];
+                if (HAS_SPARE_BIT)
+                    sum += product;
+                else
+                    accumulate(&totals[row], product);
+            }
             accumulate(&totals[row], sum);
         }
     } while (groups != end);

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-import matplotlib
 import matplotlib.figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
@@ -54,6 +52,41 @@ class Figure:
         return Table(
             self.name, self.title, self.source, ["series", "channels", self.quantity], rows
         )
+
+    def draw(self) -> matplotlib.figure.Figure:
+        canvas = matplotlib.figure.Figure(figsize=(8, 5.2), layout="constrained")
+        axes = canvas.subplots()
+        for line in self.lines:
+            axes.plot(
+                list(line.points),
+                list(line.points.values()),
+                label=line.label,
+                color=_COLOURS[line.colour],
+                marker=_MARKERS[line.colour],
+                linestyle=_DASHES[line.dash],
+                markerfacecolor=_COLOURS[line.colour] if line.dash == 0 else "white",
+            )
+        sizes = sorted({size for line in self.lines for size in line.points})
+        if len(sizes) <= 12:
+            axes.set_xticks(sizes)
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.set_xlabel("channels")
+        if self.quantity == "cycles":
+            axes.set_ylabel("clock cycles")
+            axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+            axes.set_ylim(bottom=0)
+        else:
+            axes.set_ylabel("speedup (ratio of cycles)")
+            axes.axhline(1, color="black", linewidth=0.8)
+        axes.grid(color="#dddddd")
+        axes.spines[["top", "right"]].set_visible(False)
+        canvas.suptitle(self.title, fontsize=11)
+        axes.set_title(self.source, fontsize=8, color="#505050", parse_math=False)
+        canvas.legend(
+            loc="outside lower center", ncols=2, fontsize=8, frameon=False, handlelength=3.5
+        )
+        return canvas
 
 
 class _Plotter:
@@ -149,42 +182,3 @@ def all_figures(selection: Selection) -> list[Figure]:
         for name, title, quantity, lines in described
         if any(line.points for line in lines)
     ]
-
-
-def draw(figure: Figure, files: Sequence[Path]) -> None:
-    canvas = matplotlib.figure.Figure(figsize=(8, 5.2), layout="constrained")
-    axes = canvas.subplots()
-    for line in figure.lines:
-        axes.plot(
-            list(line.points),
-            list(line.points.values()),
-            label=line.label,
-            color=_COLOURS[line.colour],
-            marker=_MARKERS[line.colour],
-            linestyle=_DASHES[line.dash],
-            markerfacecolor=_COLOURS[line.colour] if line.dash == 0 else "white",
-        )
-    sizes = sorted({size for line in figure.lines for size in line.points})
-    if len(sizes) <= 12:
-        axes.set_xticks(sizes)
-    else:
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set_xlabel("channels of 63 bits")
-    if figure.quantity == "cycles":
-        axes.set_ylabel("clock cycles")
-        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-        axes.set_ylim(bottom=0)
-    else:
-        axes.set_ylabel("speedup (ratio of cycles)")
-        axes.axhline(1, color="black", linewidth=0.8)
-    axes.grid(color="#dddddd")
-    axes.spines[["top", "right"]].set_visible(False)
-    canvas.suptitle(figure.title, fontsize=11)
-    axes.set_title(figure.source, fontsize=8, color="#505050", parse_math=False)
-    canvas.legend(loc="outside lower center", ncols=2, fontsize=8, frameon=False, handlelength=3.5)
-    # A fixed salt and no date, so that the same results give the same file.
-    with matplotlib.rc_context({"svg.hashsalt": "rvmod"}):
-        for file in files:
-            canvas.savefig(
-                file, dpi=150, metadata={"Date": None} if file.suffix == ".svg" else None
-            )

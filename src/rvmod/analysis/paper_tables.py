@@ -28,13 +28,14 @@ def published() -> dict[str, Any]:
     return tomli.loads((paths.ANALYSIS / "published.toml").read_text())
 
 
-def _program(variant: str) -> Program:
+def program_named(variant: str) -> Program:
     return textbook(*variant.split())
 
 
-def _published_cycles(core: str, variant: str) -> int | None:
+def published_cycles(core: str, program: Program) -> int | None:
     rows = published()["table3"] + published()["cycles_in_text"]
-    return next((row[3] for row in rows if row[:3] == [core, "riscv", variant]), None)
+    wanted = [core, program.isa, f"{program.word} {program.extension}"]
+    return next((row[3] for row in rows if row[:3] == wanted), None)
 
 
 def _ratio_table(selection: Selection, number: int, subject: str) -> Table | None:
@@ -43,13 +44,13 @@ def _ratio_table(selection: Selection, number: int, subject: str) -> Table | Non
     rows: list[list[Cell]] = []
     for core, length, slow, fast, printed in published()[f"table{number}"]:
         delays = SHORT if length == "short" else LONG
-        ratio = selection.ratio(_program(slow), _program(fast), core, channels, delays)
+        ratio = selection.ratio(program_named(slow), program_named(fast), core, channels, delays)
         if ratio is None:
             continue
         row: list[Cell] = [CORE_NAMES[core], f"{delays.addmod}/{delays.mulmod}"]
-        row += [str(_program(slow)), str(_program(fast)), ratio]
+        row += [str(program_named(slow)), str(program_named(fast)), ratio]
         if comparable:
-            above, below = _published_cycles(core, slow), _published_cycles(core, fast)
+            above, below = (published_cycles(core, program_named(each)) for each in (slow, fast))
             row += [printed, above / below if above and below and delays == SHORT else None]
         rows.append(row)
     headings = ["core", "delays", "slower", "faster", "ratio"]
@@ -76,9 +77,14 @@ def table3(selection: Selection) -> Table | None:
     comparable = channels == published()["channels"]
     rows: list[list[Cell]] = []
     for core, isa, variant, printed in published()["table3"]:
-        cycles = selection.cycles(_program(variant).on(isa), core, channels)
+        cycles = selection.cycles(program_named(variant).on(isa), core, channels)
         if cycles is not None:
-            row: list[Cell] = [CORE_NAMES[core], ISA_NAMES[isa], str(_program(variant)), cycles]
+            row: list[Cell] = [
+                CORE_NAMES[core],
+                ISA_NAMES[isa],
+                str(program_named(variant)),
+                cycles,
+            ]
             rows.append([*row, printed] if comparable else row)
     headings = ["core", "ISA", "variant", "cycles", *(["paper"] if comparable else [])]
     has_x86 = any(row[1] == ISA_NAMES["x86"] for row in rows)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import rich.box
@@ -16,6 +16,8 @@ from rvmod.results.files import as_text_cell
 
 Cell = str | int | float | None
 
+_WIDEST_LATEX_CELL = 40
+_LATEX_ROWS_A_PAGE = 50
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -57,6 +59,17 @@ class Table:
             for column in zip(*self.rows, strict=True)
         ]
 
+    def first_rows(self, count: int) -> "Table":
+        if len(self.rows) <= count:
+            return self
+        note = f"All {len(self.rows):,} rows are in tables/{self.name}.csv."
+        return replace(self, rows=self.rows[:count], notes=[*self.notes, note])
+
+    def without_empty_columns(self) -> "Table":
+        kept = [at for at in range(len(self.headings)) if any(row[at] for row in self.rows)]
+        rows = [[row[at] for at in kept] for row in self.rows]
+        return replace(self, headings=[self.headings[at] for at in kept], rows=rows)
+
 
 def escape_markdown(text: str) -> str:
     return re.sub(r"([\\`*|<>\[\]&]|(?<!\w)_|_(?!\w))", r"\\\1", text)
@@ -67,6 +80,7 @@ def escape_latex(text: str) -> str:
 
 
 def print_table(table: Table, console: Console, most_rows: int = 60) -> None:
+    table = table.first_rows(most_rows)
     grid = rich.table.Table(
         box=rich.box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0)
     )
@@ -74,15 +88,12 @@ def print_table(table: Table, console: Console, most_rows: int = 60) -> None:
         widest = max(len(row[place]) for row in table.cells)
         width = max(widest, *map(len, heading.split()))
         grid.add_column(Text(heading), justify="right" if numeric else "left", width=width)
-    for row in table.cells[:most_rows]:
+    for row in table.cells:
         grid.add_row(*map(Text, row))
-    notes = list(table.notes)
-    if len(table.rows) > most_rows:
-        notes.append(f"All {len(table.rows):,} rows are in tables/{table.name}.csv.")
     console.print(Group(Text(), Text(table.title, "bold"), Text(table.source, "dim")))
     # A number is never cut short to fit a narrow terminal.
     Console(file=console.file, width=10_000).print(grid)
-    console.print(Group(*(Text(note, "dim") for note in notes)))
+    console.print(Group(*(Text(note, "dim") for note in table.notes)))
 
 
 def as_markdown(table: Table) -> str:
@@ -102,17 +113,31 @@ def as_csv(table: Table, engine: str) -> str:
     return text.getvalue()
 
 
+def _latex_column(table: Table, place: int) -> str:
+    """Sentences and long headings are wrapped."""
+    widest = max(len(row[place]) for row in table.cells)
+    wanted = max(widest, *map(len, table.headings[place].split()))
+    if wanted > _WIDEST_LATEX_CELL or len(table.headings[place]) > wanted + 4:
+        side = "raggedleft" if table.numeric[place] else "raggedright"
+        return f">{{\\{side}\\arraybackslash}}p{{{min(wanted, _WIDEST_LATEX_CELL) * 0.55:.1f}em}}"
+    return "r" if table.numeric[place] else "l"
+
+
 def as_latex(table: Table) -> str:
     def line(cells: Sequence[str]) -> str:
-        return f"{' & '.join(map(escape_latex, cells))} \\\\\n"
+        # The braces keep a leading * from being read as part of the \\ before it.
+        return f"{{}}{' & '.join(map(escape_latex, cells))} \\\\\n"
 
-    columns = "".join("r" if numeric else "l" for numeric in table.numeric)
+    columns = "".join(_latex_column(table, place) for place in range(len(table.headings)))
     caption = escape_latex(" ".join([f"{table.title}.", table.source, *table.notes]))
-    return (
-        "% Needs \\usepackage{booktabs,adjustbox}.\n"
-        f"\\begin{{table}}\n\\centering\n\\caption{{{caption}}}\n\\label{{tab:{table.name}}}\n"
-        "\\begin{adjustbox}{max width=\\linewidth}\n"
-        f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{line(table.headings)}\\midrule\n"
-        f"{''.join(map(line, table.cells))}\\bottomrule\n\\end{{tabular}}\n"
-        "\\end{adjustbox}\n\\end{table}\n"
-    )
+    pages = []
+    for start in range(0, len(table.rows), _LATEX_ROWS_A_PAGE):
+        heading = f"\\caption{{{caption}}}\n\\label{{tab:{table.name}}}\n" if start == 0 else ""
+        body = "".join(map(line, table.cells[start : start + _LATEX_ROWS_A_PAGE]))
+        pages.append(
+            f"\\begin{{table}}[htbp]\n\\centering\n{heading}"
+            "\\begin{adjustbox}{max width=\\linewidth, max totalheight=0.8\\textheight}\n"
+            f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{line(table.headings)}\\midrule\n"
+            f"{body}\\bottomrule\n\\end{{tabular}}\n\\end{{adjustbox}}\n\\end{{table}}\n"
+        )
+    return "% Needs \\usepackage{adjustbox,array,booktabs}.\n" + "".join(pages)

@@ -3,24 +3,19 @@
 from rvmod.analysis.selection import (
     CORE_NAMES,
     LONG,
-    MONTGOMERY,
     NAMES,
     PAPER_INSTRUCTION,
     PAPER_STOCK,
+    RIVALS,
     SHORT,
     TUNED_INSTRUCTION,
-    TUNED_STOCK,
     Delays,
     Selection,
 )
 from rvmod.analysis.table import Cell, Table
-from rvmod.results.files import AXES
+from rvmod.results.reading import Results
 
-BASELINES = {
-    "the paper's stock RNS": PAPER_STOCK,
-    "tuned stock RNS": TUNED_STOCK,
-    "plain Montgomery": MONTGOMERY,
-}
+BASELINES = {name: baseline for name, (baseline, _) in RIVALS.items()}
 
 
 def tuned(selection: Selection) -> Table | None:
@@ -39,8 +34,13 @@ def tuned(selection: Selection) -> Table | None:
     notes = [
         "Cycles for one product, with Kawamura's extension. Delays are those of addmod and mulmod.",
         "The speedup over the paper's code includes our tuning, so it overstates the instructions.",
-        "Plain Montgomery has one 64-bit word a channel, so its modulus is 2 to 3% longer.",
     ]
+    differs = (selection.montgomery_differs(core, size) for core in CORE_NAMES for size, _ in cases)
+    notes.append(
+        "Plain Montgomery has one 64-bit word a channel, so its modulus is a few percent longer."
+        if any(differs)
+        else "Plain Montgomery runs on the same modulus."
+    )
     title = "Tuned kernels against their baselines"
     return Table("tuned", title, selection.source, headings, rows, notes) if rows else None
 
@@ -65,13 +65,9 @@ def delays(selection: Selection) -> Table | None:
 
 def configurations(selection: Selection) -> Table | None:
     """Every row, beside the same kernel on the same machine with the two usual words."""
-    rows = selection.measured
-    axes = [*AXES, *selection.results.extra_axes]
-    records = [
-        dict(zip([*axes, "cycles"], row, strict=True))
-        for row in rows[[*axes, "cycles"]].to_numpy(object)
-    ]
-    cycles = {tuple(record[axis] for axis in axes): int(record["cycles"]) for record in records}
+    rows, axes = selection.measured, selection.results.identity
+    records = Results(rows, {}).records()
+    cycles = {tuple(record[axis] for axis in axes): record["cycles"] for record in records}
     varied = [axis for axis in axes if rows[axis].nunique() > 1] or ["core"]
     references = [word for word in ("pseudo-mersenne", "instruction") if word in set(rows["word"])]
     references = references if "word" in varied else []
@@ -119,29 +115,3 @@ def confirmation(selection: Selection) -> Table | None:
         rows,
         [note],
     )
-
-
-def answer(selection: Selection) -> list[str]:
-    """What the instructions are worth, in a few sentences."""
-    channels, sentences = selection.headline_size, []
-    comparisons = [
-        ("In the paper's kernel", PAPER_STOCK, PAPER_INSTRUCTION, "pseudo-Mersenne folding"),
-        ("With both sides tuned", TUNED_STOCK, TUNED_INSTRUCTION, "stock RNS"),
-        ("Tuned", MONTGOMERY, TUNED_INSTRUCTION, "plain Montgomery multiplication"),
-    ]
-    for opening, slow, fast, rival in comparisons:
-        ratios = {
-            name: selection.ratio(slow, fast, core, channels) for core, name in CORE_NAMES.items()
-        }
-        found = " and ".join(
-            f"{ratio:.2f} times on {name}" for name, ratio in ratios.items() if ratio
-        )
-        if found:
-            sentences.append(f"{opening}, the instructions' speedup over {rival} is {found}.")
-    if sentences:
-        sentences.insert(0, f"One modular product at {channels} channels, with delays {SHORT}:")
-        if not any(selection.cycles(TUNED_STOCK, core, channels) for core in CORE_NAMES):
-            sentences.append(
-                "The paper's baseline is weak. The study `tuned` compares with good stock code."
-            )
-    return sentences

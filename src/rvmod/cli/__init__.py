@@ -1,5 +1,6 @@
 """The `rvmod` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import signal
 import sqlite3
 import sys
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 import typer
 
 from rvmod import __version__
-from rvmod.cli import patch, report, run, sweep, validate
+from rvmod.cli import patch, report, results, run, sweep, validate
 from rvmod.errors import RvmodError
 
 INTERRUPTED = 130
@@ -20,6 +21,9 @@ app = typer.Typer(
 )
 app.command()(sweep.sweep)
 app.command()(report.report)
+app.command()(results.compare)
+app.command()(results.merge)
+app.command()(results.replay)
 app.command()(run.run)
 app.command()(validate.validate)
 app.command()(patch.patch)
@@ -43,6 +47,8 @@ def _options(
 
 
 def main() -> None:
+    # A batch system stops a job with SIGTERM, which deserves the same orderly end as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="rvmod")
     except RvmodError as error:

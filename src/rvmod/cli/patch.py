@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from rvmod.cli.options import IsaFiles, chosen
+from rvmod.cli.options import IsaFiles
 
 
 def patch(
@@ -16,6 +16,7 @@ def patch(
     isa: IsaFiles = None,
 ) -> None:
     """Add the extension to a source tree."""
+    from rvmod.documents import chosen
     from rvmod.isa.description import load_instructions
     from rvmod.patching import PROJECTS, apply_changes, plan_changes
 

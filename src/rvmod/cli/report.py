@@ -18,7 +18,8 @@ def report(
 ) -> None:
     """Print the speedup tables, and write them, the figures and report.html."""
     from rvmod.analysis.report import make_report
-    from rvmod.results.reading import read_recorded, read_results
+    from rvmod.results.merging import read_recorded
+    from rvmod.results.reading import read_results
 
     results = read_results(folder) if folder else read_recorded()
     beside = folder.parent if folder and folder.is_file() else folder

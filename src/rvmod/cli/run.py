@@ -11,8 +11,6 @@ from rvmod.cli.options import (
     IsaFiles,
     MachineFile,
     SpikeBinary,
-    chosen,
-    open_engine,
 )
 from rvmod.errors import InputError, RunError
 
@@ -65,7 +63,9 @@ def run(
 ) -> None:
     """Run a program. Its output and exit status pass through."""
     from rvmod.cli.explaining import run_explained, show
+    from rvmod.documents import chosen
     from rvmod.engines.base import Job
+    from rvmod.engines.opening import open_engine
     from rvmod.isa.description import load_instructions
     from rvmod.kernels.building import Builder
     from rvmod.kernels.user_programs import user_program

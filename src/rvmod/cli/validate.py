@@ -1,12 +1,41 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rvmod.cli.options import Jobs
 from rvmod.errors import RunError
 
+if TYPE_CHECKING:
+    from rvmod.engines.base import Engine
+
 MOST_MEAN_ERROR, MOST_ERROR = 0.03, 0.10
+
+
+def _compare_speed(model: "Engine", gem5: "Engine", jobs: int) -> None:
+    from rich.console import Console
+
+    from rvmod.analysis.table import Cell, Table, print_table
+    from rvmod.cli.progress import progress_bar
+    from rvmod.experiments.speed import time_engines
+
+    with progress_bar("Timing") as progress:
+        timings = time_engines(model, gem5, jobs, progress)
+    rows: list[list[Cell]] = [
+        [
+            *place,
+            each.programs,
+            each.instructions,
+            each.instructions / each.model / 1e6,
+            each.instructions / each.gem5 / 1e6,
+            each.gem5 / each.model,
+        ]
+        for place, each in timings.items()
+    ]
+    headings = ["set", "core", "programs", "instructions", "model", "gem5", "ratio"]
+    title = "Million instructions simulated in a second of processor time, start-up left out"
+    source = f"Engines: model, and gem5 {gem5.version}."
+    print_table(Table("speed", title, source, headings, rows), Console())
 
 
 def validate(
@@ -20,22 +49,28 @@ def validate(
         ),
     ] = None,
     jobs: Jobs = None,
+    speed: Annotated[
+        bool, typer.Option("--speed", help="Compare how fast they simulate instead.")
+    ] = False,
 ) -> None:
     """Compare the model with gem5 on a corpus of ordinary programs."""
     from rich.console import Console
 
     from rvmod.analysis.table import as_markdown, print_table
     from rvmod.analysis.validation import draw_scatter, error_table, with_errors
-    from rvmod.cli.options import open_engine
     from rvmod.cli.progress import progress_bar, status
+    from rvmod.engines.opening import open_engine
     from rvmod.experiments import validation
-    from rvmod.experiments.sweep import available_cores
+    from rvmod.experiments.running import available_cores
     from rvmod.isa.description import load_instructions
 
     described, jobs = load_instructions(), jobs or available_cores()
+    if speed:
+        _compare_speed(open_engine("model", described), open_engine("gem5", described, gem5), jobs)
+        return
     with status("Preparing the engines and compiling the corpus"):
-        reference = open_engine("gem5", described, gem5, None) if gem5 else None
-        model = open_engine("model", described, None, None)
+        reference = open_engine("gem5", described, gem5) if gem5 else None
+        model = open_engine("model", described)
         cases = validation.corpus_cases(described, jobs)
     out.mkdir(parents=True, exist_ok=True)
     if reference is None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from rvmod.documents import Table
 from rvmod.isa.description import InstructionSet
 from rvmod.isa.generate import instruction_library
+from rvmod.toolchain.processes import Command
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,10 @@ class Job:
     core: str
     machine: Table  # resolved for the core
     max_cycles: int
+
+    def timeout(self, slowest_cycles_per_second: int) -> float:
+        """An engine that stops advancing never reaches the cycle limit."""
+        return 300 + min(self.max_cycles / slowest_cycles_per_second, 86_400)
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,7 @@ class Run:
 class Engine(ABC):
     name: str
     version: str
+    binary: Path
     identity: str  # changes whenever the engine could give another answer
     default_max_cycles: int  # for a user's program: about half a minute's worth
     counts_cycles = True
@@ -63,6 +69,10 @@ class Engine(ABC):
         """Raises RunError if the program faults, hangs, or brings the engine down."""
         with tempfile.TemporaryDirectory(prefix="rvmod-") as folder:
             return self.run_in(job, Path(folder))
+
+    @abstractmethod
+    def command(self, job: Job, folder: Path) -> Command:
+        """What `run_in` runs, in that folder. Any file that it needs is written there."""
 
     @abstractmethod
     def run_in(self, job: Job, folder: Path) -> Run:

@@ -21,7 +21,6 @@ OLDEST_VERSION = 24
 ISA_NAMES = {"riscv": "RISC-V", "x86": "x86"}
 
 _NO_REPORTS = ("--dump-config=", "--json-config=", "--dot-config=", "--stats-file=/dev/null")
-# A simulation that stops advancing never reaches its cycle limit; no host is this slow.
 _SLOWEST_CYCLES_PER_SECOND = 10_000
 
 
@@ -83,7 +82,7 @@ class Gem5(Engine):
 
     def _ask_capabilities(self, folder: Path) -> None:
         try:
-            self._launch({}, folder, timeout=300)
+            self._launch(self._command({}, folder), folder, timeout=300)
         except (RunError, OSError) as error:
             raise InputError(f"{self.binary} does not work as gem5: {error}.") from error
 
@@ -108,22 +107,21 @@ class Gem5(Engine):
     def _calibrate(self, isa: str, _folder: Path) -> None:
         calibration.check(self, isa)
 
-    def _launch(self, request: Table, folder: Path, timeout: float) -> tuple[Table, str]:
+    def _command(self, request: Table, folder: Path) -> processes.Command:
         (folder / "job.json").write_text(json.dumps(request))
-        command: list[str | Path] = [
-            self.binary,
-            "--quiet",
-            "--listener-mode=off",
-            f"--outdir={folder}",
-        ]
-        finished = processes.run([*command, *_NO_REPORTS, SCRIPT, "job.json"], folder, timeout)
+        quiet = ("--quiet", "--listener-mode=off", *_NO_REPORTS)
+        return [self.binary, *quiet, f"--outdir={folder}", SCRIPT, "job.json"]
+
+    @staticmethod
+    def _launch(command: processes.Command, folder: Path, timeout: float) -> tuple[Table, str]:
+        finished = processes.run(command, folder, timeout)
         summary, output = folder / "summary.json", folder / "program.out"
         if finished.status != 0 or not summary.exists():
             printed = output.read_bytes() if output.exists() else b""
             raise RunError(_cause(finished), finished.log, printed)
         return json.loads(summary.read_text()), finished.log
 
-    def run_in(self, job: Job, folder: Path) -> Run:
+    def command(self, job: Job, folder: Path) -> processes.Command:
         request = {
             "isa": job.isa,
             "core": job.core,
@@ -133,8 +131,11 @@ class Gem5(Engine):
             "instructions": str(self.library),
             "instruction_units": self.instruction_units,
         }
-        timeout = 300 + min(job.max_cycles / _SLOWEST_CYCLES_PER_SECOND, 86_400)
-        summary, log = self._launch(request, folder, timeout)
+        return self._command(request, folder)
+
+    def run_in(self, job: Job, folder: Path) -> Run:
+        timeout = job.timeout(_SLOWEST_CYCLES_PER_SECOND)
+        summary, log = self._launch(self.command(job, folder), folder, timeout)
         stdout, stderr = ((folder / name).read_bytes() for name in ("program.out", "program.err"))
         # gem5 skips an instruction that it lacks, with only a warning.
         if skipped := re.search(r"instruction '(\w+)' unimplemented", log):

@@ -7,19 +7,20 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rvmod import __version__, paths
-from rvmod.documents import Table
+from rvmod.documents import Table, flattened
 from rvmod.engines.base import Engine, Job, Run
 from rvmod.engines.validated import outside_validated_range
 from rvmod.errors import InputError, RunError
 from rvmod.isa.description import InstructionSet
 from rvmod.isa.generate import INCLUDE
-from rvmod.machine import flattened
 from rvmod.toolchain import processes
 from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
 from rvmod.toolchain.compilers import HOST_CXX
 
 MAIN = paths.MODEL / "main.cpp"
 FAST = ("-O3", "-flto=auto", "-DNDEBUG")
+
+_SLOWEST_CYCLES_PER_SECOND = 100_000
 
 
 def _compile(sources: Sequence[Path], flags: Sequence[str]) -> list[Path]:
@@ -73,8 +74,8 @@ class Model(Engine):
         )
         return self._run(job, folder, wanted)
 
-    def command(self, job: Job, folder: Path, extra: Table) -> list[str | Path]:
-        settings = dict(flattened(job.machine)) | extra
+    def command(self, job: Job, folder: Path, extra: Table | None = None) -> list[str | Path]:
+        settings = dict(flattened(job.machine)) | (extra or {})
         settings |= {
             "units": ",".join(job.machine["units"]),
             "core": job.core,
@@ -87,7 +88,9 @@ class Model(Engine):
         return [self.binary, *(f"{key}={value}" for key, value in settings.items())]
 
     def _run(self, job: Job, folder: Path, extra: Table) -> tuple[Run, Table]:
-        finished = processes.run(self.command(job, folder, extra))
+        finished = processes.run(
+            self.command(job, folder, extra), timeout=job.timeout(_SLOWEST_CYCLES_PER_SECOND)
+        )
         if finished.status != 0:
             _, found, cause = finished.log.rpartition("model: ")
             message = cause.strip() if found else f"the model crashed (status {finished.status})"

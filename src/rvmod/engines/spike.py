@@ -87,11 +87,9 @@ class Spike(Engine):
         if "Spike" not in usage:
             raise InputError(f"{binary} does not answer as Spike does.")
         self.version = usage.partition("\n")[0].split()[-1]
-        status = binary.stat()
-        build = (str(binary), status.st_size, status.st_mtime_ns)
         own = [file_digest(PLUGIN / "xmodarith.cc"), sources_digest(generate.INCLUDE)]
         self._described_source = generate.render(PLUGIN / "described.inc.jinja", described)
-        self.identity = digest(build, own, self._described_source)
+        self.identity = digest(file_digest(binary), own, self._described_source)
         self.plugin = (
             cached("spike-plugin", [self.identity, HOST_CXX.version], self._build) / "xmodarith.so"
         )
@@ -129,15 +127,18 @@ class Spike(Engine):
                 f"the plug-in does not work with {self.binary}: {error}", error.log
             ) from error
 
-    def command(self, program: Path, *options: str) -> list[str | Path]:
+    def plain_command(self, program: Path, *options: str) -> list[str | Path]:
         extension = (f"--extlib={self.plugin}", "--extension=xmodarith")
         return [self.binary, *extension, f"--isa={ISA_STRING}", *options, program]
+
+    def command(self, job: Job, folder: Path) -> processes.Command:
+        return ["env", f"RVMOD_SPIKE_COUNTS={folder / 'counts'}", *self.plain_command(job.program)]
 
     def _where_it_hangs(self, program: Path, folder: Path) -> str:
         """For a program without our trap handler: run it again briefly, with Spike's log."""
         log = folder / "log"
         try:
-            processes.run(self.command(program, "-l", f"--log={log}"), timeout=2)
+            processes.run(self.plain_command(program, "-l", f"--log={log}"), timeout=2)
         except RunError:
             text = log.read_text(errors="replace")
             if trap := re.search(r"exception trap_(\w+), epc 0x0*(\w+)", text):
@@ -153,10 +154,9 @@ class Spike(Engine):
                 f"{job.program.name} has no `tohost`: Spike runs only bare-metal programs."
             )
         is_ours = "rvmod_trap" in defined
-        command = ["env", f"RVMOD_SPIKE_COUNTS={folder / 'counts'}", *self.command(job.program)]
         try:
             finished = processes.run(
-                command, timeout=10 + job.max_cycles / (1e7 if is_ours else 2e8)
+                self.command(job, folder), timeout=10 + job.max_cycles / (1e7 if is_ours else 2e8)
             )
         except RunError as error:
             raise RunError(

@@ -3,8 +3,8 @@
 import functools
 
 from rvmod import paths
-from rvmod.documents import Table, read_document
-from rvmod.machine import CORES, Machine, flattened, load_machine
+from rvmod.documents import Table, flattened, read_document
+from rvmod.machine import CORES, Machine, load_machine
 
 
 @functools.cache

@@ -1,19 +1,22 @@
 """Runs a few points of a model sweep again on gem5."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rvmod.documents import Table
 from rvmod.engines.base import Engine
 from rvmod.errors import RunError
-from rvmod.experiments.plan import Plan, Simulation
-from rvmod.experiments.sweep import Progress, as_finished
-from rvmod.results.files import AXES, CONFIRMATION, FIXED_COLUMNS, FORMAT_VERSION, write_whole
+from rvmod.experiments.plan import Plan
+from rvmod.experiments.running import Progress, as_finished
+from rvmod.experiments.study import Study
+from rvmod.experiments.sweep import axes_of
+from rvmod.results.files import CONFIRMATION, FORMAT_VERSION, write_whole
+from rvmod.results.store import Outcome
 
 
 def _axes(row: Table) -> Table:
-    return {name: value for name, value in row.items() if name in AXES or name not in FIXED_COLUMNS}
+    return {name: value for name, value in row.items() if name != "cycles"}
 
 
 def spread_out(rows: Sequence[Table], count: int) -> list[int]:
@@ -40,32 +43,35 @@ def spread_out(rows: Sequence[Table], count: int) -> list[int]:
 
 def confirm_on(
     gem5: Engine,
+    study: Study,
     plan: Plan,
-    rows: Sequence[Table],
+    outcomes: Mapping[str, Outcome],
     count: int,
     out: Path,
     jobs: int,
     progress: Progress,
 ) -> list[float]:
     """Writes the points beside the results, and returns the size of the model's error on each."""
-    distinct: dict[str, tuple[Simulation, Table]] = {}
-    for (_, step), row in zip(plan.steps, rows, strict=True):
-        if isinstance(step, Simulation) and row["status"] == "ok":
-            distinct.setdefault(step.key, (step, row))
-    candidates = list(distinct.values())
-    chosen = [candidates[at] for at in spread_out([row for _, row in candidates], count)]
+    distinct: dict[str, Table] = {}
+    for configuration, key in plan.steps:
+        if isinstance(key, str) and key not in distinct and outcomes[key].status == "ok":
+            distinct[key] = axes_of(study, configuration) | {"cycles": outcomes[key].cycles}
+    keys = list(distinct)
+    chosen = {
+        keys[at]: plan.simulations[keys[at]] for at in spread_out([*distinct.values()], count)
+    }
     if not chosen:
         return []
     gem5.prepare({"riscv"})
     cycles: dict[str, int | None] = {}
-    for key, outcome in as_finished(gem5, [simulation for simulation, _ in chosen], jobs):
+    for key, outcome in as_finished(gem5, chosen, jobs):
         if outcome.status != "ok":
             raise RunError(f"a point that the model ran failed on gem5: {outcome.reason}")
         cycles[key] = outcome.cycles
         progress(len(cycles), len(chosen))
     points = [
-        {"axes": _axes(row), "model": row["cycles"], "gem5": cycles[simulation.key]}
-        for simulation, row in chosen
+        {"axes": _axes(distinct[key]), "model": distinct[key]["cycles"], "gem5": cycles[key]}
+        for key in chosen
     ]
     content = {"format_version": FORMAT_VERSION, "gem5_version": gem5.version, "points": points}
     write_whole(out / CONFIRMATION, json.dumps(content, indent=1) + "\n")

@@ -14,7 +14,7 @@ from rvmod.documents import Table
 from rvmod.engines.base import Engine, Job
 from rvmod.engines.validated import validation_machines
 from rvmod.errors import InputError, RunError
-from rvmod.experiments.sweep import Progress
+from rvmod.experiments.running import Progress
 from rvmod.isa.description import InstructionSet
 from rvmod.kernels.building import Builder
 from rvmod.machine import CORES

@@ -53,7 +53,7 @@ class Builder:
         self.compiler = FOR_ISA[isa]
         self.flags = (*COMMON_FLAGS, *ISA_FLAGS[isa], *flags)
         folders = [*generate.include_folders(described), *INCLUDES]
-        self._includes = [f"-I{folder}" for folder in folders]
+        self.includes = [f"-I{folder}" for folder in folders]
         headers = [sources_digest(folder) for folder in folders]
         self._identity = digest(self.compiler.version, self.flags, headers)
         self._objects: dict[tuple[Path, tuple[str, ...]], Path] = {}
@@ -61,7 +61,7 @@ class Builder:
     def compile(self, source: Path, arguments: Sequence[str] = ()) -> Path:
         key = (source, tuple(arguments))
         if key not in self._objects:
-            command: Command = (*self.flags, *self._includes, *arguments, "-xc", source)
+            command: Command = (*self.flags, *self.includes, *arguments, "-xc", source)
             # Preprocessing first puts every header that the source includes into the key.
             expanded = self.compiler.run("-E", "-P", *command, cwd=Path.cwd())
 
@@ -87,7 +87,7 @@ class Builder:
             generated = []
             if text:
                 (folder / "generated.c").write_text(text)
-                generated = [*self._includes, "generated.c"]
+                generated = [*self.includes, "generated.c"]
             options = ("-static", "-no-pie", "-Wl,--build-id=none", *arguments)
             command: Command = (
                 *self.flags,

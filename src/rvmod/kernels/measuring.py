@@ -1,14 +1,19 @@
 """The program that measures a kernel, and the reading and checking of what it reports."""
 
+import functools
+import operator
+import shlex
 import struct
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from rvmod import paths
 from rvmod.errors import RunError
-from rvmod.kernels.building import Builder
+from rvmod.kernels import user_kernels
+from rvmod.kernels.building import Builder, symbols
 from rvmod.kernels.catalog import Variant
-from rvmod.kernels.workloads import Workload, make_workload, modulus_bits, seeded_inputs
+from rvmod.kernels.workloads import make_workload, seeded_inputs
 
 MEASURE = paths.KERNELS / "programs" / "measure.c"
 
@@ -27,10 +32,9 @@ class Measurement:
 @dataclass(frozen=True)
 class MeasuredProgram:
     path: Path
-    workload: Workload
-    x: int
-    y: int
-    rounds: int
+    is_right: Callable[[Sequence[int]], bool]  # given the words of its result
+    oracle: str  # what the result is compared with
+    work: int  # grows as its running time does
 
     def read(self, output: bytes) -> Measurement:
         """Raises RunError unless the record is whole and its result is the right one."""
@@ -43,14 +47,28 @@ class MeasuredProgram:
             expected = (31 * expected + word) % (1 << 64)
         if checksum != expected:
             raise RunError("the program's record is damaged: its checksum does not match")
-        if not self.workload.is_right(words[2:], self.x, self.y, self.rounds):
-            raise RunError("wrong result: the product differs from the big-integer answer")
+        if not self.is_right(words[2:]):
+            raise RunError(f"wrong result: it differs from {self.oracle}")
         return Measurement(cycles=words[0], instructions=words[1])
 
 
 def build_measured(variant: Variant, builder: Builder) -> MeasuredProgram:
-    p, x, y = seeded_inputs(modulus_bits(variant))
-    workload, rounds = make_workload(variant, p), rounds_for(variant.channels)
-    objects = [builder.compile(variant.source, variant.definitions), builder.compile(MEASURE)]
-    path = builder.program(objects, workload.source(x, y, rounds))
-    return MeasuredProgram(path, workload, x, y, rounds)
+    """The variant's compiler flags reach its kernel, and not the code that times it."""
+    kernel = builder.compile(variant.source, [*variant.definitions, *shlex.split(variant.cflags)])
+    objects, rounds = [kernel, builder.compile(MEASURE)], rounds_for(variant.channels)
+    if isinstance(variant.kernel, Path) and "rvmod_rns_mul" not in symbols(kernel):
+        source = user_kernels.workload_source(variant, symbols(kernel), rounds)
+        answer = user_kernels.native_answer(variant, builder, source)
+        oracle = f"{answer:#x}, which the same file gives natively"
+        is_right = functools.partial(operator.eq, [answer])
+        return MeasuredProgram(
+            builder.program(objects, source), is_right, oracle, user_kernels.WORK
+        )
+    p, x, y = seeded_inputs(variant.modulus_bits)
+    workload = make_workload(variant, p)
+    return MeasuredProgram(
+        builder.program(objects, workload.source(x, y, rounds)),
+        functools.partial(workload.is_right, x=x, y=y, rounds=rounds),
+        "the big-integer answer",
+        rounds * (workload.size + 16) ** 2,
+    )

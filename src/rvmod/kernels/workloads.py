@@ -5,7 +5,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from rvmod.kernels.catalog import Variant
+from rvmod.kernels.catalog import MULTIWORD, Variant
 from rvmod.params import c_source, multiword, rns
 from rvmod.params.tables import make_tables
 
@@ -94,14 +94,6 @@ class MultiwordWorkload(Workload):
 
 
 @functools.cache
-def modulus_bits(variant: Variant) -> int:
-    """The largest size of p that the configuration always holds."""
-    if variant.kernel == "multiword-mul":
-        return 64 * variant.channels
-    return rns.largest_modulus_bits(variant.channels)
-
-
-@functools.cache
 def seeded_inputs(bits: int) -> tuple[int, int, int]:
     """p, x and y. Every kernel of one size gets the same, and they never change."""
     generator = random.Random(bits)
@@ -110,6 +102,7 @@ def seeded_inputs(bits: int) -> tuple[int, int, int]:
 
 
 def make_workload(variant: Variant, p: int) -> Workload:
-    if variant.kernel == "multiword-mul":
+    if variant.kernel == MULTIWORD:
         return MultiwordWorkload(p)
-    return RnsWorkload(rns.make_system(p, variant.channels), variant.extension, variant.layout)
+    bases = rns.make_system(p, variant.channels, variant.word_bits)
+    return RnsWorkload(bases, variant.extension, variant.layout)

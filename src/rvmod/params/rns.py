@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from rvmod.errors import InputError
@@ -91,10 +91,18 @@ def _coprime_moduli(word_bits: int, avoid: int) -> Iterator[int]:
             yield candidate
 
 
+@cache
 def largest_modulus_bits(channels: int, word_bits: int = 63) -> int:
     """Every modulus of this many bits fits."""
     least_product: int = ((1 << word_bits) - LARGEST_OFFSET) ** channels
     return (least_product // (channels + 1) ** 2).bit_length() - 1
+
+
+def fewest_channels(bits: int, word_bits: int = 63) -> int:
+    channels = max(1, bits // word_bits)
+    while largest_modulus_bits(channels, word_bits) < bits:
+        channels += 1
+    return channels
 
 
 def make_system(p: int, channels: int, word_bits: int = 63) -> RnsSystem:

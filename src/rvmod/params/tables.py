@@ -49,6 +49,12 @@ class _Sum:
     scales: Sequence[int]
     mixed_radix: bool
 
+    @property
+    def merges(self) -> bool:
+        """Merging needs a spare bit in each word."""
+        moduli = self.source.moduli
+        return len(moduli) > _MOST_UNMERGED_CHANNELS and max(moduli) < WORD // 2
+
     def split(self, size: int) -> tuple[list[int], list[int]]:
         """A digit's weight as a small cofactor, times a weight that its whole group shares."""
         moduli = self.source.moduli
@@ -95,7 +101,7 @@ def _grouped(
 
 def _horner(total: _Sum) -> Extension:
     chains = 2
-    size = 4 if len(total.source.moduli) > _MOST_UNMERGED_CHANNELS else 1
+    size = 4 if total.merges else 1
 
     def ratios(row: list[int], m: int) -> list[int]:
         # What a chain carries into a group also meets 2^64 at each word after the first.
@@ -115,14 +121,14 @@ def residue_fits_a_word(size: int, c: int) -> bool:
 
 def _lazy(total: _Sum) -> Extension:
     size = 1
-    if len(total.source.moduli) > _MOST_UNMERGED_CHANNELS:
+    if total.merges:
         largest_offset = (1 << 63) - min(total.target.moduli)
         size = next(size for size in (4, 3, 1) if residue_fits_a_word(size, largest_offset))
     return _grouped(total, size, batch=4 if size == 1 else 2, height=2, convert=lambda row, _: row)
 
 
 def _columns(total: _Sum) -> Extension:
-    size = 4 if len(total.source.moduli) > _MOST_UNMERGED_CHANNELS else 1
+    size = 4 if total.merges else 1
     return _grouped(total, size, batch=8 // size, height=1, convert=lambda row, _: row)
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from rvmod import paths
 from rvmod.documents import Table, read_text, unknown
 from rvmod.errors import InputError
 from rvmod.results.files import (
@@ -22,6 +21,7 @@ from rvmod.results.files import (
     REQUIRED_COLUMNS,
     RESULTS,
     STATUSES,
+    from_text_cell,
 )
 
 _TEXT_COLUMNS = ("engine", "isa", "core", "kernel", "word", "extension", "status")
@@ -39,6 +39,18 @@ class Results:
     @property
     def extra_axes(self) -> list[str]:
         return [column for column in self.rows.columns if column not in FIXED_COLUMNS]
+
+    @property
+    def identity(self) -> list[str]:
+        """The columns that tell one configuration from another."""
+        return [*AXES, *({"modulus_bits"} & set(self.rows.columns)), *self.extra_axes]
+
+    def records(self, which: slice = slice(None)) -> list[Table]:
+        """Rows as plain Python values, with None in an empty cell."""
+        rows = self.rows.iloc[which].astype(object)
+        rows = rows.where(rows.notna(), None)
+        columns = list(map(str, rows.columns))
+        return [dict(zip(columns, row, strict=True)) for row in rows.to_numpy().tolist()]
 
 
 def _heading(text: str) -> str:
@@ -68,8 +80,8 @@ def _records(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
 
 
 def _cell(column: str, written: str, axes: Sequence[str]) -> str | int | None:
-    text = written.strip()
-    if column in ("reason", "warning"):
+    text = from_text_cell(written.strip())
+    if column in ("reason", "warning", "cflags"):
         return text
     if column in _TEXT_COLUMNS:
         if column == "status" and text.lower() not in STATUSES:
@@ -102,7 +114,7 @@ def _checked(rows: pd.DataFrame, provenance: Table, place: Path) -> Results:
     engines = sorted({*results.rows["engine"], *([provenance["engine"]] if provenance else [])})
     if len(engines) > 1:
         raise InputError(f"{place} mixes the engines {' and '.join(engines)}; a report is for one.")
-    clashes = results.rows[results.rows.duplicated([*AXES, *results.extra_axes])]
+    clashes = results.rows[results.rows.duplicated(results.identity)]
     if not clashes.empty:
         named = ", ".join(str(clashes.iloc[0][axis]) for axis in AXES)
         raise InputError(f"{place} has two different results for {named}.")
@@ -139,10 +151,3 @@ def read_results(folder: Path) -> Results:
     return replace(
         _checked(frame, provenance, path), confirmation=_json(path.with_name(CONFIRMATION))
     )
-
-
-def read_recorded(studies: Sequence[str] = ("paper", "tuned")) -> Results:
-    """Shipped gem5 results, as one set."""
-    parts = [read_results(paths.RECORDED / study) for study in studies]
-    provenance = parts[0].provenance | {"study": " and ".join(studies) + " (recorded)"}
-    return _checked(pd.concat([part.rows for part in parts]), provenance, paths.RECORDED)

@@ -1,7 +1,9 @@
 """A results folder's database: every finished simulation, and the latest study's rows."""
 
+import itertools
 import sqlite3
-from collections.abc import Container, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
@@ -14,8 +16,10 @@ from rvmod.errors import InputError, RunError
 DATABASE = "results.sqlite"
 FORMAT_VERSION = 1
 
+_SAVE = "INSERT OR REPLACE INTO simulations VALUES (?, ?, ?, ?, ?, ?)"
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, slots=True)
 class Outcome:
     status: str  # ok, failed or skipped
     cycles: int | None = None
@@ -35,6 +39,9 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = FileLock(folder / ".lock")
+
+    def exists(self) -> bool:
+        return (self.folder / DATABASE).exists()
 
     def __enter__(self) -> "Store":
         try:
@@ -56,6 +63,8 @@ class Store:
         self._database = sqlite3.connect(path)
         try:
             (version,) = self._database.execute("PRAGMA user_version").fetchone()
+        except sqlite3.OperationalError:
+            raise  # the disk's fault, and not the file's
         except sqlite3.DatabaseError as error:
             raise InputError(
                 f"{path} is damaged ({error}). Move it away to start afresh."
@@ -96,17 +105,34 @@ class Store:
             outcome.reason,
         )
         with self._database:
-            self._database.execute(
-                "INSERT OR REPLACE INTO simulations VALUES (?, ?, ?, ?, ?, ?)", values
-            )
+            self._database.execute(_SAVE, values)
 
-    def replace_rows(self, rows: Sequence[Table]) -> None:
-        columns = ", ".join(f'"{name}"' for name in rows[0])
-        places = ", ".join("?" * len(rows[0]))
+    def absorb(self, other: "Store") -> None:
+        finished = other._database.execute("SELECT * FROM simulations WHERE status = 'ok'")
+        with self._database:
+            self._database.executemany(_SAVE, finished)
+
+    def replace_rows(self, rows: Iterable[Table]) -> None:
+        rest = iter(rows)
+        first = next(rest)
+        columns = ", ".join(f'"{name}"' for name in first)
         with self._database:
             self._database.execute("BEGIN")
             self._database.execute("DROP TABLE IF EXISTS results")
             self._database.execute(f"CREATE TABLE results ({columns})")
             self._database.executemany(
-                f"INSERT INTO results VALUES ({places})", (tuple(row.values()) for row in rows)
+                f"INSERT INTO results VALUES ({', '.join('?' * len(first))})",
+                (tuple(row.values()) for row in itertools.chain([first], rest)),
             )
+
+    def rows(self) -> Iterator[Table]:
+        cursor = self._database.execute("SELECT * FROM results ORDER BY rowid")
+        columns = [name for name, *_ in cursor.description]
+        return (dict(zip(columns, row, strict=True)) for row in cursor)
+
+    def tally(self) -> tuple[Counter[str], str]:
+        """How many rows have each status, and the reason of the first that failed."""
+        query = "SELECT status, count(*), reason, min(rowid) FROM results GROUP BY status"
+        groups = self._database.execute(query).fetchall()
+        reasons = {status: reason for status, _, reason, _ in groups}
+        return Counter({status: count for status, count, *_ in groups}), reasons.get("failed", "")

@@ -21,10 +21,11 @@ def digest(*parts: object) -> str:
 
 @functools.cache
 def _file_digest(path: Path, _stamp: tuple[int, int]) -> str:
-    return digest(path.read_bytes())
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def file_digest(path: Path) -> str:
+    """What `sha256sum` prints."""
     status = path.stat()
     return _file_digest(path, (status.st_ctime_ns, status.st_size))
 

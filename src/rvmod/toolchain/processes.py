@@ -1,6 +1,9 @@
 """Runs child processes so that none outlives rvmod."""
 
+import contextlib
+import os
 import shutil
+import signal
 import subprocess
 import threading
 from collections.abc import Sequence
@@ -28,6 +31,13 @@ class Finished:
         return self.stderr.decode(errors="replace")
 
 
+def _kill(child: subprocess.Popen[bytes]) -> None:
+    """With its own children, such as a compiler's passes."""
+    if child.returncode is None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(child.pid, signal.SIGKILL)
+
+
 def run(command: Command, cwd: Path | None = None, timeout: float | None = None) -> Finished:
     with _lock:
         # A session of its own, or Ctrl-C would reach the child and look like its failure.
@@ -48,7 +58,7 @@ def run(command: Command, cwd: Path | None = None, timeout: float | None = None)
             f"{Path(command[0]).name} did not finish in {timeout:g} s", log, error.stdout or b""
         ) from error
     finally:
-        child.kill()
+        _kill(child)
         child.wait()
         with _lock:
             _running.discard(child)
@@ -58,4 +68,4 @@ def run(command: Command, cwd: Path | None = None, timeout: float | None = None)
 def kill_all() -> None:
     with _lock:
         for child in _running:
-            child.kill()
+            _kill(child)

@@ -1,0 +1,156 @@
+"""How slow the modular multiplier may be, in delay and in issue interval, and still pay."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import matplotlib.figure
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LogNorm
+
+from rvmod.analysis.selection import CORE_NAMES, RIVALS, SHORT, Selection
+from rvmod.analysis.table import Cell, Table
+
+AXIS = "mulmod_interval"
+
+_NOT_PIPELINED = "delay"
+_SCALE, _COLOURS = LogNorm(1 / 8, 8, clip=True), "PuOr"
+
+Interval = int | str
+
+
+@dataclass(frozen=True)
+class Map:
+    core: str
+    rival: str
+    speedups: dict[tuple[Interval, int], float]  # by issue interval and delay
+
+
+def _interval_name(interval: Interval) -> str:
+    return "not pipelined" if interval == _NOT_PIPELINED else str(interval)
+
+
+@dataclass(frozen=True)
+class Maps:
+    name: str
+    title: str
+    source: str
+    intervals: Sequence[Interval]
+    delays: Sequence[int]
+    maps: Sequence[Map]
+
+    def data(self) -> Table:
+        rows: list[list[Cell]] = [
+            [each.core, each.rival, *place, speedup]
+            for each in self.maps
+            for place, speedup in each.speedups.items()
+        ]
+        headings = ["core", "baseline", AXIS, "mulmod_delay", "speedup"]
+        return Table(self.name, self.title, self.source, headings, rows)
+
+    def longest_paying_delay(self, each: Map, interval: Interval) -> str:
+        tried = [delay for delay in self.delays if (interval, delay) in each.speedups]
+        losing = [delay for delay in tried if each.speedups[interval, delay] <= 1]
+        if not losing:
+            return f"{tried[-1]} or more" if tried else "–"
+        return "none" if losing[0] == tried[0] else str(tried[tried.index(losing[0]) - 1])
+
+    def table(self) -> Table:
+        rows: list[list[Cell]] = [
+            [
+                CORE_NAMES[each.core],
+                each.rival,
+                *(self.longest_paying_delay(each, interval) for interval in self.intervals),
+            ]
+            for each in self.maps
+        ]
+        headings = ["core", "baseline"]
+        headings += [
+            f"interval {each}" if each != _NOT_PIPELINED else _interval_name(each)
+            for each in self.intervals
+        ]
+        notes = [
+            f"The delays tried are {', '.join(map(str, self.delays))}, with addmod at "
+            f"{SHORT.addmod}. The kernels are scheduled for a delay of {SHORT.mulmod}."
+        ]
+        title = "The longest mulmod delay that still beats each baseline"
+        return Table(self.name, title, self.source, headings, rows, notes)
+
+    def _panel(self, axes: Axes, each: Map) -> None:
+        speedups = np.array(
+            [[each.speedups.get((row, at), np.nan) for at in self.delays] for row in self.intervals]
+        )
+        axes.pcolormesh(speedups, norm=_SCALE, cmap=_COLOURS)
+        for (row, column), speedup in np.ndenumerate(speedups):
+            if not np.isnan(speedup):
+                axes.text(
+                    column + 0.5,
+                    row + 0.5,
+                    f"{speedup:.2f}",
+                    ha="center",
+                    va="center",
+                    size=7,
+                    weight="bold" if speedup > 1 else "normal",
+                    color="black" if 1 / 3.5 < speedup < 3 else "white",
+                )
+        # The line between cells that gain and cells that lose.
+        sides = np.sign(speedups - 1 - 1e-12)
+        rows, columns = np.nonzero(sides[:, 1:] * sides[:, :-1] < 0)
+        axes.vlines(columns + 1, rows, rows + 1, color="black", linewidth=2)
+        rows, columns = np.nonzero(sides[1:] * sides[:-1] < 0)
+        axes.hlines(rows + 1, columns, columns + 1, color="black", linewidth=2)
+        axes.set_xticks(np.arange(len(self.delays)) + 0.5, map(str, self.delays))
+        axes.set_yticks(np.arange(len(self.intervals)) + 0.5, map(_interval_name, self.intervals))
+        axes.tick_params(labelsize=8)
+        axes.set_title(f"{CORE_NAMES[each.core]}, over {each.rival}", size=9)
+
+    def draw(self) -> matplotlib.figure.Figure:
+        cores = list(dict.fromkeys(each.core for each in self.maps))
+        rivals = list(dict.fromkeys(each.rival for each in self.maps))
+        size = (1.6 + 3.6 * len(cores), 1.2 + 2.2 * len(rivals))
+        canvas = matplotlib.figure.Figure(figsize=size, layout="constrained")
+        grid = canvas.subplots(len(rivals), len(cores), squeeze=False, sharex=True, sharey=True)
+        for each in self.maps:
+            self._panel(grid[rivals.index(each.rival), cores.index(each.core)], each)
+        ticks = [2.0**power for power in range(-3, 4)]
+        bar = canvas.colorbar(
+            ScalarMappable(_SCALE, _COLOURS), ax=grid, ticks=ticks, format="%g", aspect=40
+        )
+        bar.set_label("speedup (bold where the instructions gain)", size=9)
+        bar.minorticks_off()
+        canvas.supxlabel("mulmod delay (cycles)", size=10)
+        canvas.supylabel("mulmod issue interval (cycles)", size=10)
+        canvas.suptitle(f"{self.title}\n{self.source}", size=10, parse_math=False)
+        return canvas
+
+
+def break_even(selection: Selection) -> Maps | None:
+    if AXIS not in selection.measured:
+        return None
+    intervals = sorted(
+        set(selection.measured[AXIS]), key=lambda each: (each == _NOT_PIPELINED, each)
+    )
+    views = {each: Selection(selection.results, {AXIS: each}) for each in intervals}
+    delays = sorted({delay for view in views.values() for delay in view.values("mulmod_delay")})
+    channels = max((view.headline_size for view in views.values() if view.sizes), default=0)
+
+    def map_of(core: str, rival: str) -> Map:
+        slow, fast = RIVALS[rival]
+        baseline = next(filter(None, (v.cycles(slow, core, channels) for v in views.values())), 0)
+        speedups = {
+            (interval, delay): baseline / cycles
+            for interval, view in views.items()
+            for delay in delays
+            if baseline
+            and (cycles := view.cycles(fast, core, channels, replace(SHORT, mulmod=delay)))
+        }
+        return Map(core, rival, speedups)
+
+    found = [map_of(core, rival) for core in CORE_NAMES for rival in RIVALS]
+    maps = [each for each in found if len({interval for interval, _ in each.speedups}) > 1]
+    # A delay that only another study ran, at one interval, would be a column of gaps.
+    counts = [delay for each in maps for _, delay in each.speedups]
+    shown = [delay for delay in delays if counts.count(delay) > len(maps)]
+    title = f"Speedup by the modular multiplier's delay and issue interval, at {channels} channels"
+    return Maps("break-even", title, selection.source, intervals, shown, maps) if shown else None
