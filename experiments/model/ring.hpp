@@ -14,42 +14,53 @@ inline size_t power_of_two_at_least(size_t least)
     return size;
 }
 
+// A power-of-two number of slots, indexed by any number modulo that.
+template <typename T> class Circle {
+  public:
+    explicit Circle(size_t least) : slots(power_of_two_at_least(least)), mask(slots.size() - 1) {}
+
+    T &operator[](size_t index) { return slots[index & mask]; }
+    const T &operator[](size_t index) const { return slots[index & mask]; }
+    size_t size() const { return mask + 1; }
+
+  private:
+    std::vector<T> slots;
+    size_t mask;
+};
+
 // A queue of fixed capacity, indexed from its oldest element.
 template <typename T> class Ring {
   public:
-    explicit Ring(size_t capacity) : slots(power_of_two_at_least(capacity)), mask(slots.size() - 1)
-    {
-    }
+    explicit Ring(size_t capacity) : slots(capacity) {}
 
     size_t size() const { return tail - head; }
     bool empty() const { return tail == head; }
-    bool full() const { return size() > mask; }
-    T &operator[](size_t index) { return slots[(head + index) & mask]; }
-    const T &operator[](size_t index) const { return slots[(head + index) & mask]; }
-    T &front() { return slots[head & mask]; }
-    const T &front() const { return slots[head & mask]; }
-    T &back() { return slots[(tail - 1) & mask]; }
+    bool full() const { return size() == slots.size(); }
+    T &operator[](size_t index) { return slots[head + index]; }
+    const T &operator[](size_t index) const { return slots[head + index]; }
+    T &front() { return slots[head]; }
+    const T &front() const { return slots[head]; }
+    T &back() { return slots[tail - 1]; }
 
     // The new last element, still holding whatever its slot held before.
     T &extend()
     {
         assert(!full());
-        return slots[tail++ & mask];
+        return slots[tail++];
     }
     void push(const T &value) { extend() = value; }
     void pop_front() { head++; }
     void pop_back() { tail--; }
-    void truncate(size_t kept) { tail = head + kept; }
     void clear() { head = tail; }
 
     // Keeps the queue in ascending order; equal elements stay in order of arrival.
     void insert_sorted(const T &value)
     {
-        size_t place = size();
-        extend();
-        for (; place > 0 && value < (*this)[place - 1]; place--)
-            (*this)[place] = (*this)[place - 1];
-        (*this)[place] = value;
+        assert(!full());
+        size_t place = tail++;
+        for (; place != head && value < slots[place - 1]; place--)
+            slots[place] = slots[place - 1];
+        slots[place] = value;
     }
 
     void erase(size_t index)
@@ -60,8 +71,7 @@ template <typename T> class Ring {
     }
 
   private:
-    std::vector<T> slots;
-    size_t mask;
+    Circle<T> slots;
     size_t head = 0, tail = 0;
 };
 

@@ -27,10 +27,8 @@ enum class Wait : uint8_t { None, Operands, Unit, CacheMiss };
 struct Fetched {
     const Instruction *instruction;
     uint64_t pc;
-    uint64_t number; // in fetch order
     uint64_t predicted_pc;
     Cycle fetched_at, decoded_at;
-    uint32_t stream; // on Minor, each redirect from the execute stage begins a new one
     bool predicted_taken;
     Cause late_because; // what the fetch had just been through
 };

@@ -7,11 +7,6 @@ namespace {
 // Tables are indexed by whole words, so two compressed branches can share an entry.
 uint64_t word_of(uint64_t pc) { return pc >> 2; }
 
-template <typename Table> auto &slot(Table &table, uint64_t index)
-{
-    return table[index & (table.size() - 1)];
-}
-
 bool says_yes(uint8_t counter) { return counter > 1; }
 
 void train(uint8_t &counter, bool up)
@@ -31,16 +26,16 @@ Predictor::Predictor(const PredictorShape &shape, size_t most_in_flight)
 {
 }
 
-uint32_t &Predictor::local_history_of(uint64_t pc) { return slot(local_histories, word_of(pc)); }
+uint32_t &Predictor::local_history_of(uint64_t pc) { return local_histories[word_of(pc)]; }
 
-Predictor::Target &Predictor::target_of(uint64_t pc) { return slot(targets, word_of(pc)); }
+Predictor::Target &Predictor::target_of(uint64_t pc) { return targets[word_of(pc)]; }
 
 std::array<Predictor::Target, 2> &Predictor::indirect_set(const Record &record)
 {
     uint64_t hash = word_of(record.pc) ^ record.global_history;
     for (size_t age = 0; age < record.path.size(); age++)
         hash ^= word_of(record.path[age]) >> (2 * age);
-    return slot(indirect_targets, hash);
+    return indirect_targets[hash % indirect_targets.size()];
 }
 
 void Predictor::advance_histories(const Record &record, uint64_t next_pc)
@@ -73,9 +68,9 @@ Predictor::Prediction Predictor::predict(uint64_t number, const Instruction &ins
     bool wants_taken = true;
     if (record.conditional) {
         record.local_history = local_history_of(pc);
-        record.local_said = says_yes(slot(local_counters, record.local_history));
-        record.global_said = says_yes(slot(global_counters, global_history));
-        const bool trusts_global = says_yes(slot(choice_counters, global_history));
+        record.local_said = says_yes(local_counters[record.local_history]);
+        record.global_said = says_yes(global_counters[global_history]);
+        const bool trusts_global = says_yes(choice_counters[global_history]);
         wants_taken = trusts_global ? record.global_said : record.local_said;
     }
 
@@ -134,11 +129,11 @@ void Predictor::correct(uint64_t number, uint64_t next_pc, bool taken)
 void Predictor::commit_oldest()
 {
     const Record &record = pending.front();
-    train(slot(global_counters, record.global_history), record.taken);
+    train(global_counters[record.global_history], record.taken);
     if (record.conditional) {
-        train(slot(local_counters, record.local_history), record.taken);
+        train(local_counters[record.local_history], record.taken);
         if (record.local_said != record.global_said)
-            train(slot(choice_counters, record.global_history), record.global_said == record.taken);
+            train(choice_counters[record.global_history], record.global_said == record.taken);
     }
     pending.pop_front();
 }

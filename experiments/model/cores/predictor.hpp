@@ -53,9 +53,9 @@ class Predictor {
     Target &target_of(uint64_t pc);
     std::array<Target, 2> &indirect_set(const Record &record);
 
-    std::vector<uint32_t> local_histories;
-    std::vector<uint8_t> local_counters, global_counters, choice_counters;
-    std::vector<Target> targets;
+    Circle<uint32_t> local_histories;
+    Circle<uint8_t> local_counters, global_counters, choice_counters;
+    Circle<Target> targets;
     std::vector<uint64_t> returns;
     std::array<std::array<Target, 2>, 256> indirect_targets{};
     uint32_t global_history = 0;

@@ -25,7 +25,8 @@ size_t most_events(const Machine &machine)
 } // namespace
 
 MemorySystem::Cache::Cache(const CacheShape &cache_shape, unsigned line_bytes)
-    : shape(cache_shape), tags(cache_shape, line_bytes), mshrs(cache_shape.mshrs)
+    : shape(cache_shape), read_latency(std::max(shape.tag_latency, shape.data_latency)),
+      tags(cache_shape, line_bytes), mshrs(cache_shape.mshrs)
 {
 }
 
@@ -61,41 +62,25 @@ MemorySystem::MemorySystem(const Machine &machine)
 {
 }
 
-bool MemorySystem::request(Port port, uint64_t address, bool write, uint64_t token, Tick now)
+void MemorySystem::miss(Port port, const Waiter &waiter, bool write, Tick now)
 {
     Cache &cache = caches[port];
-    if (cache.blocked || cache.owes_retry) {
-        cache.owes_retry = true;
-        return false;
-    }
-    const uint64_t line = address >> line_shift;
-    if (TagArray::Way *way = cache.tags.touch(line, now)) {
-        Cycle latency = cache.shape.tag_latency;
-        if (write) {
-            way->dirty = true;
-        } else {
-            latency = way->hit_latency(now, std::max<Cycle>(latency, cache.shape.data_latency));
-        }
-        events.insert_sorted({edge_after(now, latency), token, Step::Hit, port});
-        return true;
-    }
+    const uint64_t line = waiter.address >> line_shift;
     Mshr &mshr = *cache.mshr_for(line);
     if (mshr.waiters.empty()) {
         mshr.line = line;
         mshr.dirty = false;
-        events.insert_sorted(
-            {edge_after(now, cache.shape.tag_latency), line, Step::SendMiss, port});
+        schedule({edge_after(now, cache.shape.tag_latency), line, Step::SendMiss, port});
     }
     mshr.dirty = mshr.dirty || write;
-    mshr.waiters.push_back({token, address});
+    mshr.waiters.push_back(waiter);
     cache.blocked = cache.exhausted();
-    return true;
 }
 
 void MemorySystem::postpone(Event event, Tick until)
 {
     event.when = until;
-    events.insert_sorted(event);
+    schedule(event);
 }
 
 void MemorySystem::send_down(const Event &event)
@@ -109,8 +94,8 @@ void MemorySystem::send_down(const Event &event)
     else if (event.step == Step::SendClean)
         second_level.note_eviction(event.subject, event.when);
     else
-        events.insert_sorted({second_level.read(event.subject, event.when), event.subject,
-                              Step::SendLine, event.port});
+        schedule({second_level.read(event.subject, event.when), event.subject, Step::SendLine,
+                  event.port});
 }
 
 void MemorySystem::fill(const Event &event)
@@ -123,55 +108,36 @@ void MemorySystem::fill(const Event &event)
     // The word that missed comes first; the others wait for the whole line.
     for (const Waiter &waiter : mshr.waiters) {
         const Cycle wait = waiter.address == mshr.waiters.front().address ? 0 : line_transfer;
-        events.insert_sorted({edge_after(event.when, cache.shape.response_latency + wait),
-                              waiter.token, Step::LateAnswer, event.port});
+        schedule({edge_after(event.when, cache.shape.response_latency + wait), waiter.token,
+                  Step::LateAnswer, event.port});
     }
     mshr.waiters.clear();
     if (victim.valid())
-        events.insert_sorted({edge_after(event.when, cache.shape.tag_latency), victim.line,
-                              victim.dirty ? Step::SendDirty : Step::SendClean, event.port});
+        schedule({edge_after(event.when, cache.shape.tag_latency), victim.line,
+                  victim.dirty ? Step::SendDirty : Step::SendClean, event.port});
     const bool was_blocked = cache.blocked;
     cache.blocked = cache.exhausted();
     if (was_blocked && !cache.blocked && cache.owes_retry)
-        events.insert_sorted({event.when + 1, 0, Step::Retry, event.port});
+        schedule({event.when + 1, 0, Step::Retry, event.port});
 }
 
-bool MemorySystem::advance(Tick now, Notice &notice)
+bool MemorySystem::advance(const Event &event, Notice &notice)
 {
-    while (next_event() <= now) {
-        const Event event = events.front();
-        events.pop_front();
-        Cache &cache = caches[event.port];
-        switch (event.step) {
-        case Step::Hit:
-        case Step::LateAnswer:
-            // A port passes one answer a tick.
-            if (event.when <= cache.last_answer && cache.last_answer >= now) {
-                postpone(event, cache.last_answer + 1);
-                break;
-            }
-            cache.last_answer = std::max(event.when, cache.last_answer + 1);
-            notice = {cache.last_answer, event.subject, event.port, false,
-                      event.step == Step::LateAnswer};
-            return true;
-        case Step::Retry:
-            cache.owes_retry = false;
-            notice = {event.when, 0, event.port, true, false};
-            return true;
-        case Step::SendLine:
-            if (event.when < cache.line_bus_free) {
-                postpone(event, cache.line_bus_free);
-                break;
-            }
-            cache.line_bus_free = edge_after(event.when, bus_header + line_transfer);
-            events.insert_sorted(
-                {edge_after(event.when, bus_response), event.subject, Step::Fill, event.port});
-            break;
-        case Step::Fill: fill(event); break;
-        default: send_down(event);
-        }
+    Cache &cache = caches[event.port];
+    if (event.step == Step::Retry) {
+        cache.owes_retry = false;
+        notice = {event.when, 0, event.port, true, false};
+    } else if (event.step == Step::Fill) {
+        fill(event);
+    } else if (event.step != Step::SendLine) {
+        send_down(event);
+    } else if (event.when < cache.line_bus_free) {
+        postpone(event, cache.line_bus_free);
+    } else {
+        cache.line_bus_free = edge_after(event.when, bus_header + line_transfer);
+        schedule({edge_after(event.when, bus_response), event.subject, Step::Fill, event.port});
     }
-    return false;
+    return event.step == Step::Retry;
 }
 
 } // namespace rvmod

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -24,12 +25,39 @@ class MemorySystem {
     explicit MemorySystem(const Machine &machine);
 
     // False if the cache is blocked; a retry notice then follows.
-    bool request(Port port, uint64_t address, bool write, uint64_t token, Tick now);
+    bool request(Port port, uint64_t address, bool write, uint64_t token, Tick now)
+    {
+        Cache &cache = caches[port];
+        if (cache.blocked || cache.owes_retry) {
+            cache.owes_retry = true;
+            return false;
+        }
+        TagArray::Way *way = cache.tags.touch(address >> line_shift, now);
+        if (way == nullptr) {
+            miss(port, {token, address}, write, now);
+            return true;
+        }
+        way->dirty = way->dirty || write;
+        const Cycle latency =
+            write ? cache.shape.tag_latency : way->hit_latency(now, cache.read_latency);
+        schedule({edge_after(now, latency), token, Step::Hit, port});
+        return true;
+    }
 
     // Takes the next notice that is due by `now`, if there is one.
-    bool poll(Tick now, Notice &notice) { return next_event() <= now && advance(now, notice); }
+    [[gnu::always_inline]] bool poll(Tick now, Notice &notice)
+    {
+        while (first_due <= now) {
+            const Event event = events.front();
+            events.pop_front();
+            first_due = events.empty() ? never : events.front().when;
+            if (event.step >= Step::Hit ? answer(event, now, notice) : advance(event, notice))
+                return true;
+        }
+        return false;
+    }
 
-    Tick next_event() const { return events.empty() ? never : events.front().when; }
+    Tick next_event() const { return first_due; }
 
   private:
     enum class Step : uint8_t {
@@ -38,9 +66,9 @@ class MemorySystem {
         SendDirty,
         SendLine,
         Fill,
+        Retry,
         Hit,
-        LateAnswer,
-        Retry
+        LateAnswer
     };
 
     struct Event {
@@ -65,13 +93,34 @@ class MemorySystem {
         bool exhausted() const;
 
         CacheShape shape;
+        Cycle read_latency;
         TagArray tags;
         std::vector<Mshr> mshrs;
         bool blocked = false, owes_retry = false;
         Tick last_answer = 0, line_bus_free = 0;
     };
 
-    bool advance(Tick now, Notice &notice);
+    void schedule(const Event &event)
+    {
+        events.insert_sorted(event);
+        first_due = std::min(first_due, event.when);
+    }
+
+    // A port passes one answer a tick.
+    bool answer(const Event &event, Tick now, Notice &notice)
+    {
+        Tick &last = caches[event.port].last_answer;
+        if (event.when <= last && last >= now) {
+            postpone(event, last + 1);
+            return false;
+        }
+        last = std::max(event.when, last + 1);
+        notice = {last, event.subject, event.port, false, event.step == Step::LateAnswer};
+        return true;
+    }
+
+    void miss(Port port, const Waiter &waiter, bool write, Tick now);
+    bool advance(const Event &event, Notice &notice);
     void send_down(const Event &event);
     void fill(const Event &event);
     void postpone(Event event, Tick until);
@@ -81,7 +130,7 @@ class MemorySystem {
     std::array<Cache, 2> caches;
     SecondLevel second_level;
     Ring<Event> events;
-    Tick request_bus_free = 0;
+    Tick first_due = never, request_bus_free = 0;
 };
 
 } // namespace rvmod

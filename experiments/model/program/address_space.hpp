@@ -18,6 +18,8 @@ class AddressSpace {
         std::array<uint8_t, page_bytes> bytes{};
         uint64_t frame = 0;
         bool writable = false;
+
+        uint64_t physical(uint64_t address) const { return frame + address % page_bytes; }
     };
 
     // The page that holds an address, or null if it has not been given a frame.
@@ -26,9 +28,6 @@ class AddressSpace {
         const Recent &recent = recents[(address / page_bytes) % recents.size()];
         return recent.number == address / page_bytes ? recent.page : find_slowly(address);
     }
-
-    // Requires that find(address) is not null.
-    uint64_t physical(uint64_t address) { return find(address)->frame + address % page_bytes; }
 
     void map(uint64_t begin, uint64_t size, bool writable);
     // Reserved pages get their frames when they are first touched.

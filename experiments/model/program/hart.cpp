@@ -43,7 +43,7 @@ uint64_t sign_extend_bytes(uint64_t value, unsigned size)
 Hart::Hart(const std::vector<uint8_t> &elf, const std::string &name,
            std::vector<AddedInstruction> added_instructions)
     : image(load_elf(elf, memory)), system(memory, image), added(std::move(added_instructions)),
-      decoded_at((image.code_end - image.code_begin + 1) / 2)
+      code_places((image.code_end - image.code_begin + 1) / 2), decoded_at(code_places)
 {
     registers[stack_pointer] = system.build_stack(image, name);
     unfetchable.op = Op::Unfetchable;
@@ -62,16 +62,16 @@ const Instruction &Hart::decode_at(uint64_t pc)
 
 void Hart::execute_added(const Instruction &instruction)
 {
-    std::array<uint64_t, RVMOD_OPERANDS> operands{};
-    for (uint32_t reads = instruction.added->reads; reads != 0; reads &= reads - 1) {
-        const unsigned operand = __builtin_ctz(reads);
-        operands[operand] = registers[rvmod_operand_register(instruction.word, operand)];
-    }
+    const auto read = [&](unsigned operand) {
+        return registers[rvmod_operand_register(instruction.word, operand)];
+    };
+    std::array<uint64_t, RVMOD_OPERANDS> operands{read(RVMOD_RD), read(RVMOD_RS1), read(RVMOD_RS2),
+                                                  read(RVMOD_RS3)};
+    uint64_t *const state = &registers[first_state_register];
+    std::copy_n(state, RVMOD_STATE_REGISTERS, &operands[RVMOD_STATE0]);
     instruction.added->execute(operands.data());
-    for (uint32_t writes = instruction.added->writes; writes != 0; writes &= writes - 1) {
-        const unsigned operand = __builtin_ctz(writes);
-        registers[rvmod_operand_register(instruction.word, operand)] = operands[operand];
-    }
+    std::copy_n(&operands[RVMOD_STATE0], RVMOD_STATE_REGISTERS, state);
+    registers[rvmod_operand_register(instruction.word, RVMOD_RD)] = operands[RVMOD_RD];
     registers[0] = 0;
 }
 
@@ -91,6 +91,7 @@ void Hart::access_memory(const Instruction &instruction, Outcome &outcome)
         return;
     }
 
+    outcome.physical = page->physical(address);
     uint8_t *bytes = &page->bytes[address % page_bytes];
     uint64_t old = 0;
     if (straddles)

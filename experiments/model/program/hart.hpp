@@ -14,9 +14,9 @@ namespace rvmod {
 
 struct Outcome {
     uint64_t next_pc;
-    uint64_t address = 0;     // of a memory access
-    uint64_t overwritten = 0; // by a store
-    bool faulted = false;     // then nothing has changed
+    uint64_t address, physical; // of a memory access
+    uint64_t overwritten;       // by a store
+    bool faulted;               // then nothing has changed
 };
 
 // The program's state and what each instruction does to it, with no notion of time.
@@ -28,19 +28,21 @@ class Hart {
     const Instruction &instruction_at(uint64_t pc)
     {
         const uint64_t index = (pc - image.code_begin) / 2;
-        if (index >= decoded_at.size())
+        if (index >= code_places)
             return unfetchable;
         return decoded_at[index] != nullptr ? *decoded_at[index] : decode_at(pc);
     }
 
     // Does nothing for a serializing instruction, which must wait for execute_serializing.
-    Outcome execute(const Instruction &instruction, uint64_t pc)
+    [[gnu::always_inline]] void execute(const Instruction &instruction, uint64_t pc,
+                                        Outcome &outcome)
     {
         const uint64_t a = registers[instruction.rs1];
         const uint64_t b = registers[instruction.rs2];
         const int64_t immediate = instruction.immediate;
         uint64_t &result = registers[instruction.rd];
-        Outcome outcome{pc + instruction.size};
+        outcome.next_pc = pc + instruction.size;
+        outcome.faulted = false;
         if (instruction.kind == Kind::Compute) {
             if (instruction.op == Op::Added)
                 execute_added(instruction);
@@ -61,7 +63,6 @@ class Hart {
         } else {
             outcome.faulted = instruction.kind == Kind::Invalid;
         }
-        return outcome;
     }
 
     void execute_serializing(const Instruction &instruction, uint64_t pc, Cycle now);
@@ -91,6 +92,7 @@ class Hart {
     Linux system;
     std::vector<AddedInstruction> added;
     std::deque<Instruction> decoded;
+    uint64_t code_places;
     std::vector<const Instruction *> decoded_at;
     Instruction unfetchable;
     uint64_t float_control = 0;

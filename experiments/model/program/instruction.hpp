@@ -11,7 +11,8 @@ namespace rvmod {
 
 // One numbering for all registers: x0 to x31, the state registers, f0 to f31, then a sink that
 // takes what is written to x0.
-constexpr unsigned first_float_register = 32 + RVMOD_STATE_REGISTERS;
+constexpr unsigned first_state_register = 32;
+constexpr unsigned first_float_register = first_state_register + RVMOD_STATE_REGISTERS;
 constexpr unsigned sink_register = first_float_register + 32;
 constexpr unsigned register_count = sink_register + 1;
 
@@ -55,10 +56,11 @@ struct Instruction {
     int32_t immediate = 0;
     uint32_t word = 0;
     bool is_call = false, is_return = false;
-    // Every register read or written but x0, which carries no dependence.
+    // Every register read or written but x0, which carries no dependence. The spare places name x0
+    // and the sink, so that the first few can be used without looking at the counts.
     uint8_t source_count = 0, result_count = 0;
     std::array<uint8_t, RVMOD_OPERANDS> sources{};
-    std::array<uint8_t, 1 + RVMOD_STATE_REGISTERS> results{};
+    std::array<uint8_t, 1 + RVMOD_STATE_REGISTERS> results{sink_register};
     const rvmod_instruction *added = nullptr;
 
     bool is_memory() const { return kind >= Kind::Load && kind <= Kind::Atomic; }

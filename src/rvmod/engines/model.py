@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rvmod import __version__, paths
@@ -18,34 +17,23 @@ from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
 from rvmod.toolchain.compilers import HOST_CXX
 
 MAIN = paths.MODEL / "main.cpp"
-FAST = ("-O3", "-flto=auto", "-DNDEBUG")
+FAST = ("-O3", "-fno-tree-vectorize", "-fwhole-program", "-DNDEBUG")
 
 _SLOWEST_CYCLES_PER_SECOND = 100_000
 
 
-def _compile(sources: Sequence[Path], flags: Sequence[str]) -> list[Path]:
-    """An object is kept for as long as its source and all the headers stay the same."""
-    table = file_digest(INCLUDE / "rvmod" / "instruction_table.h")
-    common = [sources_digest(paths.MODEL, (".hpp",)), table, tuple(flags), HOST_CXX.version]
-
-    def compile_one(source: Path) -> Path:
-        def build(folder: Path) -> None:
-            includes = (f"-I{paths.MODEL}", f"-I{INCLUDE}")
-            HOST_CXX.run("-std=c++17", *flags, *includes, "-c", source, "-o", "code.o", cwd=folder)
-
-        return cached("model-objects", [*common, file_digest(source)], build) / "code.o"
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(compile_one, sources))
-
-
 def build_model(flags: Sequence[str] = FAST, main: Path = MAIN) -> Path:
-    objects = _compile([main, *sorted(set(paths.MODEL.rglob("*.cpp")) - {MAIN})], flags)
+    """As one translation unit, which compiles soonest and lets every stage be inlined."""
+    sources = [*sorted(set(paths.MODEL.rglob("*.cpp")) - {MAIN}), main]
 
-    def link(folder: Path) -> None:
-        HOST_CXX.run(*flags, *objects, "-ldl", "-o", "model", cwd=folder)
+    def build(folder: Path) -> None:
+        includes = (f"-I{paths.MODEL}", f"-I{INCLUDE}", *(f"-include{each}" for each in sources))
+        HOST_CXX.run(
+            "-std=c++17", *flags, *includes, "-xc++", os.devnull, "-ldl", "-o", "model", cwd=folder
+        )
 
-    return cached("model", [path.parent.name for path in objects], link) / "model"
+    own = [sources_digest(paths.MODEL), sources_digest(INCLUDE), file_digest(main)]
+    return cached("model", [*own, tuple(flags), HOST_CXX.version], build) / "model"
 
 
 class Model(Engine):

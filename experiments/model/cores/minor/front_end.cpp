@@ -3,54 +3,69 @@
 namespace rvmod::minor {
 
 namespace {
-constexpr unsigned buffered_lines = 2, bundles_before_decode = 3, bundles_before_execute = 7;
 constexpr size_t uncommitted_predictions = 1024;
-} // namespace
+}
 
-FrontEnd::FrontEnd(Hart &program, MemorySystem &caches, const Machine &machine)
-    : decoded(bundles_before_execute, machine.minor.width), hart(program), memory(caches),
+FrontEnd::FrontEnd(Pipeline &instructions, Hart &program, MemorySystem &caches,
+                   const Machine &machine)
+    : pipeline(instructions), hart(program), memory(caches),
       predictor(machine.predictor, uncommitted_predictions), width(machine.minor.width),
-      line_bytes(machine.line_bytes), fetching{{}, program.entry()}, fetch_address(program.entry()),
-      lines(buffered_lines), split(bundles_before_decode, machine.minor.width)
+      line_bytes(machine.line_bytes), fetch_pc(program.entry()), fetch_address(program.entry())
 {
+}
+
+void FrontEnd::follow(Epoch epoch, uint64_t target)
+{
+    fetch_epoch = epoch;
+    fetch_pc = fetch_address = target;
 }
 
 // Stages step from last to first, so each sees what its neighbour made in the previous cycle.
-bool FrontEnd::tick(Cycle cycle, const std::optional<Resolution> &resolved)
+bool FrontEnd::tick(Cycle now, const Resolution &resolved)
 {
-    now = cycle;
-    const std::optional<Redirect> predicted = prediction;
-    prediction.reset();
-    const bool decoding = decode();
-    const bool splitting = split_lines(resolved);
-    return fetch_line(resolved, predicted) || splitting || decoding;
+    if (resolved.verdict != Resolution::None)
+        learn(resolved);
+    if (has_predicted && last_predicted.stream == fetch_epoch.stream)
+        follow(last_predicted, pc);
+    has_predicted = false;
+    const bool decoding = decode(now);
+    const bool splitting = line_count != 0 && split_lines(now);
+    return fetch_line(now) || splitting || decoding;
 }
 
-bool FrontEnd::decode()
+bool FrontEnd::decode(Cycle now)
 {
-    if (!decoded.has_room())
+    if (!pipeline.decoded.has_room())
         return false;
-    unsigned count = 0;
-    for (; !split.empty() && count < width; split.advance()) {
-        if (const Fetched *fetched = split.peek()) {
-            (decoded.add() = *fetched).decoded_at = now;
-            count++;
-        }
+    const uint64_t count = std::min<uint64_t>(width, pipeline.end - pipeline.to_decode);
+    if (count == width)
+        pipeline.split.take_through(pipeline.entries[pipeline.to_decode + count - 1]);
+    else
+        pipeline.split.take_all();
+    if (count == 0)
+        return false;
+    for (uint64_t place = 1; place <= count; place++) {
+        Entry &entry = pipeline.entries[pipeline.to_decode++];
+        entry.fetched.decoded_at = now;
+        entry.bundle = pipeline.decoded.made;
+        entry.fills_bundle = place == width;
     }
-    if (count != 0)
-        decoded.close_bundle(count);
-    return count != 0;
+    pipeline.decoded.made++;
+    return true;
 }
 
 void FrontEnd::learn(const Resolution &resolved)
 {
     const Instruction &instruction = *resolved.instruction;
-    if (resolved.verdict != Resolution::Correct)
+    if (resolved.redirects()) {
         next_late_because = instruction.is_control() ? Cause::Mispredictions : Cause::Serializing;
+        drop_lines();
+        follow({fetch_epoch.stream + 1, 0}, resolved.next_pc);
+    }
     if (!instruction.is_control() && instruction.op != Op::Ecall)
         return;
     const uint64_t number = resolved.number;
-    if (resolved.verdict != Resolution::Correct)
+    if (resolved.redirects())
         predictor.correct(number, resolved.next_pc, resolved.verdict != Resolution::FalseJump);
     if (resolved.verdict != Resolution::WrongTarget)
         predictor.commit_through(number);
@@ -58,76 +73,80 @@ void FrontEnd::learn(const Resolution &resolved)
 
 void FrontEnd::drop_lines()
 {
-    lines.clear();
+    line_count = 0;
     knows_pc = false;
 }
 
-// Takes at most one instruction from the first line. False if it was predicted taken.
-bool FrontEnd::split_one(unsigned &count)
+void FrontEnd::drop_first_line()
+{
+    std::copy(lines.begin() + 1, lines.end(), lines.begin());
+    line_count--;
+}
+
+// Adds instructions from the first line to a bundle of `count`, and returns its new size.
+unsigned FrontEnd::split_line(Cycle now, unsigned count)
 {
     Line &line = lines.front();
     if (!knows_pc || splitting_stream != line.epoch.stream) {
         pc = line.start_pc;
         knows_pc = true;
-        has_first_half = false;
         splitting_stream = line.epoch.stream;
     }
-    const Instruction &instruction = hart.instruction_at(pc);
     const uint64_t line_end = line.address + line_bytes;
-    has_first_half = pc + instruction.size > line_end;
-    if (!has_first_half) {
+    do {
+        const Instruction &instruction = hart.instruction_at(pc);
         Predictor::Prediction guess{pc + instruction.size, false};
+        if (guess.next_pc > line_end)
+            break;
+        const uint64_t number = pipeline.end++;
         if (instruction.is_control() || instruction.op == Op::Ecall)
-            guess = predictor.predict(next_number, instruction, pc);
+            guess = predictor.predict(number, instruction, pc);
 
-        split.add() = {
-            &instruction,     pc,          next_number++,
-            guess.next_pc,    now,         now,
-            splitting_stream, guess.taken, line.missed ? Cause::Caches : next_late_because};
+        Entry &entry = pipeline.entries[number];
+        const Cause cause = line.missed ? Cause::Caches : next_late_because;
+        entry.fetched = {&instruction, pc, guess.next_pc, now, now, guess.taken, cause};
+        entry.number = number;
+        entry.stream = splitting_stream;
+        entry.bundle = pipeline.split.made;
+        entry.fills_bundle = ++count == width;
         line.missed = false;
         next_late_because = Cause::FrontEnd;
-        count++;
         pc = guess.next_pc;
         if (guess.taken) {
             last_predicted = {splitting_stream, last_predicted.prediction + 1};
-            prediction = Redirect{last_predicted, pc};
+            has_predicted = true;
             drop_lines();
-            return false;
+            return count;
         }
-    }
-    if (has_first_half || pc == line_end)
-        lines.pop_front();
-    return true;
+        if (count == width && pc != line_end)
+            return count;
+    } while (pc != line_end);
+    drop_first_line();
+    return count;
 }
 
-bool FrontEnd::split_lines(const std::optional<Resolution> &resolved)
+bool FrontEnd::split_lines(Cycle now)
 {
-    if (resolved) {
-        learn(*resolved);
-        if (resolved->verdict != Resolution::Correct)
-            drop_lines();
-    }
-    while (!lines.empty() && lines.front().epoch.stream == last_predicted.stream &&
-           lines.front().epoch.prediction != last_predicted.prediction) {
-        lines.pop_front();
+    while (line_count != 0 && lines.front().epoch.prediction != last_predicted.prediction &&
+           lines.front().epoch.stream == last_predicted.stream) {
+        drop_first_line();
         knows_pc = false;
     }
-    if (!split.has_room())
+    if (!pipeline.split.has_room())
         return false;
     unsigned count = 0;
-    while (!lines.empty() && count < width && split_one(count)) {
-    }
-    if (count != 0)
-        split.close_bundle(count);
+    while (line_count != 0 && count < width)
+        count = split_line(now, count);
+    pipeline.split.made += count != 0 ? 1 : 0;
     return count != 0;
 }
 
 void FrontEnd::send_request(Tick when)
 {
-    if (hart.memory.find(requested.address) == nullptr)
+    const AddressSpace::Page *page = hart.memory.find(requested.address);
+    if (page == nullptr)
         request = Request::Answered;
-    else if (memory.request(instruction_port, hart.memory.physical(requested.address), false, 0,
-                            when))
+    else if (memory.request(instruction_port, page->physical(requested.address), false, 0, when))
         request = Request::Sent;
     else
         request = Request::Refused;
@@ -143,31 +162,20 @@ void FrontEnd::on_notice(const Notice &notice)
 }
 
 // One line is in flight at a time, and a redirect cannot call it back.
-bool FrontEnd::fetch_line(const std::optional<Resolution> &resolved,
-                          const std::optional<Redirect> &predicted)
+bool FrontEnd::fetch_line(Cycle now)
 {
-    if (resolved && resolved->verdict != Resolution::Correct) {
-        fetching = {{fetching.epoch.stream + 1, 0}, resolved->next_pc};
-        fetch_address = fetching.pc;
-    } else if (predicted && predicted->epoch.stream == fetching.epoch.stream) {
-        fetching = *predicted;
-        fetch_address = fetching.pc;
-    }
-
-    bool active = false;
-    if (request == Request::None && lines.size() < buffered_lines) {
-        requested = {fetching.epoch, fetch_address & ~(line_bytes - 1), fetching.pc, false};
+    const bool asks = request == Request::None && line_count < buffered_lines;
+    if (asks) {
+        requested = {fetch_epoch, fetch_address & ~(line_bytes - 1), fetch_pc, false};
         fetch_address = requested.address + line_bytes;
         send_request(ticks(now));
-        active = true;
     }
-    if (request == Request::Answered) {
-        if (requested.epoch == fetching.epoch)
-            lines.push(requested);
-        request = Request::None;
-        active = true;
-    }
-    return active;
+    if (request != Request::Answered)
+        return asks;
+    if (requested.epoch == fetch_epoch)
+        lines[line_count++] = requested;
+    request = Request::None;
+    return true;
 }
 
 } // namespace rvmod::minor

@@ -5,6 +5,7 @@
 #include "cores/core.hpp"
 #include "cores/minor/front_end.hpp"
 #include "cores/minor/memory_queue.hpp"
+#include "cores/minor/scoreboard.hpp"
 #include "cores/minor/units.hpp"
 
 namespace rvmod::minor {
@@ -15,21 +16,6 @@ namespace {
 // unit take its operands one cycle early.
 constexpr Cycle assumed_load_latency = 2, address_head_start = 1;
 constexpr Cycle decode_to_commit = 2;
-
-struct InFlight {
-    Fetched fetched;
-    Outcome outcome;
-    Unit *unit;
-    uint64_t waits_for; // an access may start once this instruction has committed
-    Cycle issued_at;
-    Wait wait;
-    bool in_memory_queue;
-};
-
-struct RegisterStatus {
-    Cycle ready = 0;
-    uint64_t writer = 0;
-};
 
 class Core {
   public:
@@ -42,37 +28,32 @@ class Core {
     void sleep_until_woken();
     void commit();
     bool start_access_early();
-    void start_access(InFlight &entry);
-    bool can_leave_unit(const InFlight &entry) const;
-    void retire(InFlight &entry);
+    bool can_leave_unit(const Entry &entry) const;
+    bool leave_unit(Entry &entry, bool is_stale);
+    void retire(Entry &entry);
+    void resolve(Entry &entry);
     void remove_oldest();
     bool issue();
-    bool try_issue(const Fetched &fetched);
-    bool sources_ready(const Instruction &instruction, Cycle when) const;
-    bool could_move_next_cycle() const;
+    bool try_issue(Entry &entry);
+    Unit *free_unit(const Instruction &instruction);
+    bool could_move_next_cycle();
 
-    MemoryQueue::Context context() const
-    {
-        return {ticks(now), stream, in_flight.empty() ? 0 : in_flight.front().fetched.number};
-    }
-    size_t kind_of_unit(const Instruction &instruction) const
-    {
-        return instruction.is_memory() ? first_unit.size() - 2 : instruction.unit;
-    }
+    bool has_issued_work() const { return pipeline.to_commit != pipeline.to_issue; }
+    MemoryQueue::Context context() const { return {ticks(clock.now), stream, pipeline.to_commit}; }
 
     Hart &hart;
     Explainer *explainer;
     unsigned width;
+    size_t most_issued;
     MemorySystem memory;
+    Pipeline pipeline;
     FrontEnd front_end;
     MemoryQueue memory_queue;
-    std::vector<Unit> units;
-    std::vector<size_t> first_unit; // of each kind; the address unit is the last kind
-    Ring<InFlight> in_flight;
-    Ring<InFlight *> addressing;
-    std::array<RegisterStatus, register_count> scoreboard{};
-    std::optional<Resolution> resolved, resolved_before;
-    Cycle now = 0;
+    std::vector<std::vector<Unit>> units; // by kind
+    Unit address_unit{1, 1};
+    Scoreboard scoreboard;
+    Resolution resolved;
+    Clock clock;
     uint64_t last_pc = 0;
     uint32_t stream = 1;
     Wait issue_wait = Wait::None;
@@ -91,72 +72,72 @@ size_t most_in_flight(const Machine &machine)
 }
 
 Core::Core(Hart &program, const Machine &machine, Explainer *observer)
-    : hart(program), explainer(observer), width(machine.minor.width), memory(machine),
-      front_end(program, memory, machine), memory_queue(memory, machine.minor),
-      in_flight(most_in_flight(machine)), addressing(4)
+    : hart(program), explainer(observer), width(machine.minor.width),
+      most_issued(most_in_flight(machine) + size_t{16} * width), memory(machine),
+      pipeline(most_issued, width), front_end(pipeline, program, memory, machine),
+      memory_queue(memory, machine.minor)
 {
-    for (const UnitShape &shape : machine.units) {
-        first_unit.push_back(units.size());
-        for (unsigned i = 0; i < shape.count; i++)
-            units.emplace_back(shape.delay, shape.interval);
-    }
-    first_unit.push_back(units.size());
-    units.emplace_back(1, 1);
-    first_unit.push_back(units.size());
+    for (const UnitShape &shape : machine.units)
+        units.emplace_back(shape.count, Unit(shape.delay, shape.interval));
 }
 
-bool Core::sources_ready(const Instruction &instruction, Cycle when) const
+Unit *Core::free_unit(const Instruction &instruction)
 {
-    for (unsigned i = 0; i < instruction.source_count; i++)
-        if (scoreboard[instruction.sources[i]].ready > when)
-            return false;
-    return true;
+    if (instruction.unit == no_unit)
+        return address_unit.accepts(clock) ? &address_unit : nullptr;
+    for (Unit &unit : units[instruction.unit])
+        if (unit.accepts(clock))
+            return &unit;
+    return nullptr;
 }
 
-bool Core::try_issue(const Fetched &fetched)
+bool Core::try_issue(Entry &entry)
 {
-    const Instruction &instruction = *fetched.instruction;
+    const Instruction &instruction = entry.instruction();
     const bool is_memory = instruction.is_memory();
-    Unit *unit = nullptr;
-    Cycle ready = now;
-    if (in_flight.full())
-        return false;
-    if (is_memory || instruction.unit != no_unit) {
-        if (!sources_ready(instruction, now + (is_memory ? address_head_start : 0))) {
+    Cycle ready = clock.now;
+    entry.unit = nullptr;
+    if (instruction.unit != no_unit || is_memory) {
+        if (scoreboard.ready_at(instruction) > clock.now + (is_memory ? address_head_start : 0)) {
             issue_wait = Wait::Operands;
             return false;
         }
-        const size_t kind = kind_of_unit(instruction);
-        Unit *const end = units.data() + first_unit[kind + 1];
-        for (unit = units.data() + first_unit[kind]; unit != end && !unit->accepts(now);)
-            unit++;
-        if (unit == end) {
+        entry.unit = free_unit(instruction);
+        if (entry.unit == nullptr) {
             issue_wait = Wait::Unit;
             return false;
         }
-        unit->accept(fetched.number, now);
-        ready += unit->delay + (is_memory ? assumed_load_latency : 0);
-    }
-
-    InFlight &entry = in_flight.extend();
-    entry = {fetched, {fetched.predicted_pc}, unit, memory_queue.fence, now, issue_wait, false};
-    issue_wait = Wait::None;
-    if (is_memory) {
-        for (unsigned i = 0; i < instruction.source_count; i++)
-            entry.waits_for = std::max(entry.waits_for, scoreboard[instruction.sources[i]].writer);
-        entry.outcome.address = hart.registers[instruction.rs1] + instruction.immediate;
-        addressing.push(&entry);
+        entry.unit->accept(entry, clock);
+        ready += entry.unit->delay;
+    } else if (entry.number - pipeline.to_commit >= most_issued) {
+        return false;
     } else if (instruction.kind == Kind::Fence) {
-        memory_queue.fence = fetched.number;
+        memory_queue.fence = entry.number;
     }
-    for (unsigned i = 0; i < instruction.result_count; i++)
-        scoreboard[instruction.results[i]] = {ready, fetched.number};
+    if (is_memory) {
+        ready += assumed_load_latency;
+        entry.waits_for = std::max(memory_queue.fence, scoreboard.last_writer(instruction));
+    }
+    scoreboard.promise(instruction, entry.number, ready);
+    entry.issued_at = clock.now;
+    entry.wait = issue_wait;
+    entry.dropped = entry.in_memory_queue = false;
+    issue_wait = Wait::None;
 
-    if (!on_wrong_path) {
-        entry.outcome = hart.execute(instruction, fetched.pc);
-        const bool jumped = entry.outcome.next_pc != fetched.pc + instruction.size;
-        on_wrong_path = entry.outcome.faulted || instruction.kind == Kind::Serializing ||
-                        entry.outcome.next_pc != fetched.predicted_pc ||
+    const Fetched &fetched = entry.fetched;
+    Outcome &outcome = entry.outcome;
+    if (on_wrong_path) {
+        outcome.address = hart.registers[instruction.rs1] + instruction.immediate;
+        const AddressSpace::Page *page = is_memory ? hart.memory.find(outcome.address) : nullptr;
+        outcome.faulted = page == nullptr;
+        outcome.physical = outcome.faulted ? 0 : page->physical(outcome.address);
+        return true;
+    }
+    hart.execute(instruction, fetched.pc, outcome);
+    if (instruction.kind != Kind::Compute) {
+        const bool jumped = outcome.next_pc != fetched.pc + instruction.size;
+        on_wrong_path = outcome.faulted || instruction.kind == Kind::Serializing ||
+                        outcome.next_pc != fetched.predicted_pc ||
                         jumped != fetched.predicted_taken;
     }
     return true;
@@ -164,85 +145,69 @@ bool Core::try_issue(const Fetched &fetched)
 
 bool Core::issue()
 {
-    BundleQueue &input = front_end.decoded;
     unsigned count = 0;
-    bool issued_access = false;
-    for (; !input.empty() && count < width && !issued_access; input.advance()) {
-        const Fetched *fetched = input.peek();
-        if (fetched == nullptr || fetched->stream != stream)
+    while (pipeline.to_issue != pipeline.to_decode) {
+        Entry &entry = pipeline.entries[pipeline.to_issue];
+        if (entry.stream != stream) {
+            entry.dropped = true;
+            pipeline.to_commit += has_issued_work() ? 0 : 1;
+            pipeline.to_issue++;
             continue;
-        if (!try_issue(*fetched))
-            break;
-        count++;
-        issued_access = fetched->instruction->is_memory();
+        }
+        if (!try_issue(entry)) {
+            pipeline.decoded.take_up_to(entry);
+            return count != 0;
+        }
+        pipeline.to_issue++;
+        if (++count == width || entry.instruction().is_memory()) {
+            pipeline.decoded.take_through(entry);
+            return true;
+        }
     }
+    pipeline.decoded.take_all();
     return count != 0;
-}
-
-void Core::start_access(InFlight &entry)
-{
-    const Instruction &instruction = *entry.fetched.instruction;
-    Access access{entry.fetched.number, 0, stream, instruction.access_bytes, instruction.kind};
-    access.skipped = entry.outcome.faulted || hart.memory.find(entry.outcome.address) == nullptr;
-    if (!access.skipped)
-        access.address = hart.memory.physical(entry.outcome.address);
-    memory_queue.accept(access, context());
-    entry.in_memory_queue = true;
-    entry.unit->release();
-    addressing.pop_front();
 }
 
 // An access need not be the oldest instruction: it is enough that its operands have committed.
 bool Core::start_access_early()
 {
-    if (addressing.empty() || !memory_queue.accepts())
+    if (!address_unit.offers_oldest(clock.running) || !memory_queue.accepts())
         return false;
-    InFlight &entry = *addressing.front();
-    const uint64_t number = entry.fetched.number;
-    const bool fenced = memory_queue.fence != 0 && memory_queue.fence < number;
-    if (!entry.unit->offers(number) || entry.fetched.stream != stream || fenced ||
-        in_flight.front().fetched.number <= entry.waits_for)
+    Entry &entry = *address_unit.oldest();
+    const bool fenced = memory_queue.fence != 0 && memory_queue.fence < entry.number;
+    if (entry.stream != stream || fenced || pipeline.to_commit <= entry.waits_for)
         return false;
-    start_access(entry);
+    const Instruction &instruction = entry.instruction();
+    const bool skipped = entry.outcome.faulted;
+    memory_queue.accept({entry.number, skipped ? 0 : entry.outcome.physical, stream,
+                         instruction.access_bytes, instruction.kind, skipped},
+                        context());
+    entry.in_memory_queue = true;
+    address_unit.release(clock);
     return true;
 }
 
-bool Core::can_leave_unit(const InFlight &entry) const
+// For the oldest instruction, which is the oldest of its unit too.
+bool Core::can_leave_unit(const Entry &entry) const
 {
     if (entry.in_memory_queue)
-        return memory_queue.can_commit(entry.fetched.number);
-    return entry.unit == nullptr || entry.unit->offers(entry.fetched.number);
+        return memory_queue.can_commit(entry.number);
+    return entry.unit == nullptr || entry.unit->offers_oldest(clock.running);
 }
 
 void Core::remove_oldest()
 {
-    const Fetched &fetched = in_flight.front().fetched;
-    for (unsigned i = 0; i < fetched.instruction->result_count; i++) {
-        RegisterStatus &status = scoreboard[fetched.instruction->results[i]];
-        if (status.writer == fetched.number)
-            status = {};
-    }
-    in_flight.pop_front();
+    do
+        pipeline.to_commit++;
+    while (has_issued_work() && pipeline.entries[pipeline.to_commit].dropped);
 }
 
-void Core::retire(InFlight &entry)
+void Core::resolve(Entry &entry)
 {
     const Fetched &fetched = entry.fetched;
-    const Instruction &instruction = *fetched.instruction;
-    uint64_t next_pc = entry.outcome.next_pc;
+    const Instruction &instruction = entry.instruction();
+    const uint64_t next_pc = entry.outcome.faulted ? fetched.pc : entry.outcome.next_pc;
     const bool restarts = entry.outcome.faulted || instruction.kind == Kind::Serializing;
-    if (entry.outcome.faulted) {
-        hart.handle_fault(instruction, fetched.pc, entry.outcome.address);
-        next_pc = fetched.pc;
-    } else {
-        if (instruction.kind == Kind::Serializing)
-            hart.execute_serializing(instruction, fetched.pc, now);
-        hart.retired++;
-        if (explainer != nullptr)
-            explainer->commit(fetched, entry.wait, entry.issued_at, now, decode_to_commit);
-    }
-    last_pc = fetched.pc;
-
     const bool jumped = next_pc != fetched.pc + instruction.size;
     Resolution::Verdict verdict = Resolution::MissedJump;
     if (fetched.predicted_taken && !restarts) {
@@ -251,28 +216,62 @@ void Core::retire(InFlight &entry)
     } else if (!jumped && !restarts) {
         return;
     }
-    resolved = Resolution{verdict, &instruction, fetched.number, next_pc};
-    if (verdict != Resolution::Correct) {
+    resolved = {verdict, &instruction, entry.number, next_pc};
+    if (resolved.redirects()) {
         stream++;
         on_wrong_path = false;
         issue_wait = Wait::None;
     }
 }
 
+void Core::retire(Entry &entry)
+{
+    const Instruction &instruction = entry.instruction();
+    last_pc = entry.fetched.pc;
+    if (entry.outcome.faulted) {
+        hart.handle_fault(instruction, last_pc, entry.outcome.address);
+        return resolve(entry);
+    }
+    if (instruction.kind >= Kind::Branch) {
+        if (instruction.kind == Kind::Serializing)
+            hart.execute_serializing(instruction, last_pc, clock.now);
+        resolve(entry);
+    }
+    hart.retired++;
+    if (explainer != nullptr)
+        explainer->commit(entry.fetched, entry.wait, entry.issued_at, clock.now, decode_to_commit);
+}
+
+// False if the oldest instruction, which is not in the memory queue, must stay where it is.
+bool Core::leave_unit(Entry &entry, bool is_stale)
+{
+    if (entry.unit != nullptr) {
+        if (!entry.unit->offers_oldest(clock.running) || (entry.unit == &address_unit && !is_stale))
+            return false;
+        entry.unit->release(clock);
+    } else if (entry.instruction().kind == Kind::Fence) {
+        if (is_stale)
+            memory_queue.lift_fence(entry.number);
+        else if (memory_queue.buffer_has_room())
+            memory_queue.commit_fence(entry.number);
+        else
+            return false;
+    }
+    return true;
+}
+
 void Core::commit()
 {
     // While the oldest instruction waits for memory the stage rests, and no access starts early.
-    if (in_flight.empty() ||
-        (in_flight.front().in_memory_queue && !can_leave_unit(in_flight.front())))
+    const Entry &first = pipeline.entries[pipeline.to_commit];
+    if (first.in_memory_queue && !memory_queue.can_commit(first.number))
         return;
-    const uint32_t stream_at_start = stream;
     unsigned count = 0;
     bool committed_access = false;
-    while (!in_flight.empty() && stream == stream_at_start && count < width) {
-        InFlight &oldest = in_flight.front();
-        const Instruction &instruction = *oldest.fetched.instruction;
-        const bool is_stale = oldest.fetched.stream != stream;
-        if (oldest.in_memory_queue && !committed_access && can_leave_unit(oldest)) {
+    do {
+        Entry &oldest = pipeline.entries[pipeline.to_commit];
+        const bool is_stale = oldest.stream != stream;
+        if (oldest.in_memory_queue && !committed_access && memory_queue.can_commit(oldest.number)) {
             committed_access = !is_stale;
             oldest.wait = memory_queue.oldest_missed() ? Wait::CacheMiss : oldest.wait;
             if (is_stale)
@@ -281,47 +280,45 @@ void Core::commit()
                 memory_queue.commit();
         } else if (start_access_early()) {
             continue;
-        } else if (oldest.in_memory_queue || !can_leave_unit(oldest) ||
-                   (instruction.is_memory() && !is_stale)) {
+        } else if (oldest.in_memory_queue || !leave_unit(oldest, is_stale)) {
             return;
-        } else if (instruction.kind == Kind::Fence) {
-            if (is_stale)
-                memory_queue.lift_fence(oldest.fetched.number);
-            else if (memory_queue.buffer_has_room())
-                memory_queue.commit_fence(oldest.fetched.number);
-            else
-                return;
-        } else if (oldest.unit != nullptr) {
-            oldest.unit->release();
-            if (instruction.is_memory())
-                addressing.pop_front();
         }
+        // Any other promise has come due by now.
+        if (is_stale || oldest.in_memory_queue)
+            scoreboard.settle(oldest.instruction(), oldest.number);
         if (!is_stale) {
             retire(oldest);
             count += oldest.unit != nullptr ? 1 : 0;
         }
         remove_oldest();
-    }
+    } while (has_issued_work() && !resolved.redirects() && count < width);
 }
 
-bool Core::could_move_next_cycle() const
+bool Core::could_move_next_cycle()
 {
-    if (memory_queue.has_work() || (!in_flight.empty() && can_leave_unit(in_flight.front())))
+    const auto is_moving = [&](const Unit &unit) { return unit.is_moving(clock.running); };
+    const auto is_stalled = [&](const Unit &unit) { return unit.offers_oldest(clock.running); };
+    if (memory_queue.has_work() || is_moving(address_unit) ||
+        (has_issued_work() && can_leave_unit(pipeline.entries[pipeline.to_commit])))
         return true;
-    const Fetched *next = front_end.decoded.empty() ? nullptr : front_end.decoded.peek();
-    if (next == nullptr || (!next->instruction->is_memory() && next->instruction->unit == no_unit))
+    for (const std::vector<Unit> &kind : units)
+        if (std::any_of(kind.begin(), kind.end(), is_moving))
+            return true;
+    const Entry &next = pipeline.entries[pipeline.to_issue];
+    if (pipeline.to_issue == pipeline.to_decode || next.bundle != pipeline.decoded.taken ||
+        scoreboard.ready_at(next.instruction()) > clock.now + 1)
         return false;
-    const size_t kind = kind_of_unit(*next->instruction);
-    return sources_ready(*next->instruction, now + 1) &&
-           !std::all_of(units.data() + first_unit[kind], units.data() + first_unit[kind + 1],
-                        [](const Unit &unit) { return unit.is_stalled(); });
+    if (next.instruction().unit == no_unit)
+        return next.instruction().is_memory() && !is_stalled(address_unit);
+    const std::vector<Unit> &kind = units[next.instruction().unit];
+    return !std::all_of(kind.begin(), kind.end(), is_stalled);
 }
 
 // Returns whether a cache answered; an invitation to retry does not wake the core.
 bool Core::deliver_notices()
 {
     bool answered = false;
-    for (Notice notice{}; memory.poll(ticks(now), notice);) {
+    for (Notice notice{}; memory.poll(ticks(clock.now), notice);) {
         if (notice.port == instruction_port)
             front_end.on_notice(notice);
         else
@@ -331,28 +328,26 @@ bool Core::deliver_notices()
     return answered;
 }
 
-// Returns whether the clock must keep running.
+// Returns whether anything moved.
 bool Core::tick()
 {
-    resolved_before = resolved;
-    resolved.reset();
+    const Resolution resolved_before = resolved;
+    resolved.verdict = Resolution::None;
     memory_queue.step(context());
-    const size_t addressing_before = addressing.size();
-    commit();
-    bool active = resolved.has_value() || addressing.size() != addressing_before;
+    const Entry *addressing = address_unit.oldest();
+    if (has_issued_work())
+        commit();
+    bool active = resolved.verdict != Resolution::None || address_unit.oldest() != addressing;
     active = issue() || active;
-    for (Unit &unit : units)
-        if (!unit.is_empty())
-            active = unit.step() || active;
-    active = active || could_move_next_cycle();
-    return front_end.tick(now, resolved_before) || active;
+    clock.running++;
+    return front_end.tick(clock.now, resolved_before) || active;
 }
 
 // With nothing to do the core stops its clock, and loses a cycle when an answer restarts it.
 void Core::sleep_until_woken()
 {
     while (memory.next_event() != never) {
-        now = std::max(now + 1, cycles_covering(memory.next_event()));
+        clock.now = std::max(clock.now + 1, cycles_covering(memory.next_event()));
         if (deliver_notices())
             return;
     }
@@ -361,15 +356,15 @@ void Core::sleep_until_woken()
 Cycle Core::run(Cycle limit)
 {
     bool woken = false;
-    for (; !hart.exit_status(); now++) {
-        if (now >= limit)
+    for (; !hart.exit_status(); clock.now++) {
+        if (clock.now >= limit)
             throw endless(limit, last_pc);
         const bool answered = deliver_notices() || woken;
-        woken = !tick() && !answered;
+        woken = !tick() && !answered && !could_move_next_cycle();
         if (woken)
             sleep_until_woken();
     }
-    return now;
+    return clock.now;
 }
 
 } // namespace

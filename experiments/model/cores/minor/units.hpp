@@ -1,60 +1,58 @@
 #pragma once
 
-#include "machine.hpp"
-#include "ring.hpp"
+#include "cores/minor/pipeline.hpp"
 
 namespace rvmod::minor {
+
+// `running` leaves out the cycles in which the core's clock was stopped.
+struct Clock {
+    Cycle now = 0, running = 0;
+};
 
 // A functional unit. An instruction that reaches the end stays there until it commits, and the
 // whole unit stands still behind it.
 class Unit {
   public:
-    Unit(unsigned unit_delay, unsigned unit_interval)
-        : delay(unit_delay), interval(unit_interval), inside(unit_delay + 1)
+    Unit(unsigned unit_delay, unsigned unit_interval) : delay(unit_delay), interval(unit_interval)
     {
     }
 
-    bool accepts(Cycle now) const { return !stalled && now >= next_issue; }
-    bool is_stalled() const { return stalled; }
-    bool is_empty() const { return inside.empty(); }
-    bool offers(uint64_t number) const { return stalled && inside.front().number == number; }
-
-    void accept(uint64_t number, Cycle now)
+    Entry *oldest() const { return first; }
+    bool offers_oldest(Cycle running) const { return running >= offer_at; }
+    bool is_moving(Cycle running) const { return first != nullptr && running < offer_at; }
+    bool accepts(const Clock &clock) const
     {
-        inside.push({number, steps + delay});
-        next_issue = now + interval;
+        return clock.running < offer_at && clock.now >= next_issue;
     }
 
-    void release()
+    void accept(Entry &entry, const Clock &clock)
     {
-        inside.pop_front();
-        stalled = false;
-    }
-
-    // Ends the cycle. Returns whether something is still moving.
-    bool step()
-    {
-        if (stalled) {
-            next_issue++;
-            return false;
+        entry.done_at = clock.running - stood_still + delay;
+        entry.next_in_unit = nullptr;
+        if (first == nullptr) {
+            first = &entry;
+            offer_at = clock.running + delay;
+        } else {
+            last->next_in_unit = &entry;
         }
-        steps++;
-        stalled = !inside.empty() && inside.front().done_at == steps;
-        return !inside.empty() && !stalled;
+        last = &entry;
+        next_issue = clock.now + interval;
     }
 
-    const unsigned delay;
+    void release(const Clock &clock)
+    {
+        stood_still += clock.running - offer_at;
+        next_issue += clock.running - offer_at;
+        first = first->next_in_unit;
+        offer_at = first != nullptr ? first->done_at + stood_still : UINT64_MAX;
+    }
+
+    const Cycle delay;
 
   private:
-    struct Occupant {
-        uint64_t number, done_at;
-    };
-
-    unsigned interval;
-    Ring<Occupant> inside;
-    uint64_t steps = 0;
-    Cycle next_issue = 0;
-    bool stalled = false;
+    Cycle interval;
+    Entry *first = nullptr, *last = nullptr;
+    Cycle offer_at = UINT64_MAX, stood_still = 0, next_issue = 0;
 };
 
 } // namespace rvmod::minor

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <optional>
-
-#include "cores/explainer.hpp"
+#include "cores/o3/window.hpp"
 #include "cores/predictor.hpp"
 #include "memory/memory_system.hpp"
-#include "program/hart.hpp"
 
 namespace rvmod::o3 {
 
 // An order to drop everything fetched after an instruction and to go on at `pc`.
 struct Redirect {
-    uint64_t after_number;
+    Id after;
     uint64_t pc;
     bool mispredicted, taken;
     Cause cause = Cause::Mispredictions;
@@ -31,18 +28,23 @@ struct StageInput {
     }
 };
 
-// Fetch and decode. Instructions stay in one queue until they are renamed; each stage counts
-// how many of them are its own.
+// Fetch and decode.
 class FrontEnd {
   public:
     // What the later stages said in the previous cycle.
     struct Signals {
-        const std::optional<Redirect> &redirect;
-        uint64_t committed_number;
+        const Redirect *redirect; // or null
+        Id committed;
         bool rename_stalls;
     };
 
-    FrontEnd(Hart &hart, MemorySystem &memory, const Machine &machine);
+    // How many instructions can be between fetch and rename.
+    static size_t most_held(const O3Shape &shape)
+    {
+        return fetch_queue_entries + size_t{8} * shape.width;
+    }
+
+    FrontEnd(Window &window, Hart &hart, MemorySystem &memory, const Machine &machine);
 
     // Returns how many instructions were decoded; rename may take them in the next cycle.
     unsigned tick(Cycle now, const Signals &signals);
@@ -51,24 +53,17 @@ class FrontEnd {
     // True if the next tick changes nothing, unless a notice or a signal comes first.
     bool is_waiting() const
     {
-        const bool can_fetch = (state == State::Running || state == State::Redirected) &&
-                               (in_fetch_queue < fetch_queue_entries || !buffer_valid ||
-                                needed_line() != buffered_line);
+        const bool can_fetch =
+            state == State::Running && (in_fetch_queue < fetch_queue_entries || !buffer_valid ||
+                                        needed_line() != buffered_line);
         const bool can_pass_on = !decode_stalls && in_fetch_queue != 0;
-        return !can_fetch && !can_pass_on && !from_decode && decode_input.arriving == 0;
-    }
-
-    static constexpr unsigned fetch_queue_entries = 32;
-
-    const Fetched &oldest() const { return queue.front(); }
-    void take_oldest()
-    {
-        queue.pop_front();
-        decoded--;
+        return !can_fetch && !can_pass_on && !decode_redirects && decode_input.arriving == 0;
     }
 
   private:
-    enum class State : uint8_t { Running, Redirected, Waiting, Refused, Faulted };
+    static constexpr unsigned fetch_queue_entries = 32;
+
+    enum class State : uint8_t { Running, Waiting, Refused, Faulted };
 
     void redirect(const Redirect &order);
     void fetch(Cycle now);
@@ -77,6 +72,7 @@ class FrontEnd {
     void request_line(Tick now);
     uint64_t needed_line() const { return (pc + (has_first_half ? 2 : 0)) & ~(line_bytes - 1); }
 
+    Window &window;
     Hart &hart;
     MemorySystem &memory;
     Predictor predictor;
@@ -85,15 +81,15 @@ class FrontEnd {
 
     State state = State::Running;
     Cause next_late_because = Cause::FrontEnd;
-    uint64_t pc, next_number = 1;
+    uint64_t pc;
     uint64_t buffered_line = UINT64_MAX, request_token = 0;
     bool buffer_valid = false, has_first_half = false, cache_blocked = false;
 
-    Ring<Fetched> queue;
-    unsigned decoded = 0, in_fetch_queue = 0;
+    Id to_decode = 1, end = 1;
+    unsigned in_fetch_queue = 0;
     StageInput decode_input;
-    bool decode_stalls = false;
-    std::optional<Redirect> from_decode;
+    bool decode_stalls = false, decode_redirects = false;
+    Redirect from_decode{};
 };
 
 } // namespace rvmod::o3

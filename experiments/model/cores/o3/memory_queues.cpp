@@ -9,50 +9,35 @@ namespace {
 // Ordering is checked on 16-byte blocks, so neighbouring words conflict too.
 constexpr unsigned order_block_shift = 4;
 
-uint64_t token_of(Id id, bool is_store) { return 2 * id + (is_store ? 1 : 0); }
-
-// Ids rise along a queue.
-template <typename Queue> size_t place_of(const Queue &queue, Id id)
-{
-    size_t low = 0;
-    for (size_t span = queue.size(); span > 0;) {
-        const size_t half = span / 2;
-        const bool is_later = queue[low + half].id < id;
-        low += is_later ? half + 1 : 0;
-        span = is_later ? span - half - 1 : half;
-    }
-    return low;
-}
+// A load's token holds its Id, and a store's its place in the queue.
+uint64_t token_of(uint64_t number, bool is_store) { return 2 * number + (is_store ? 1 : 0); }
 
 } // namespace
 
-MemoryQueues::MemoryQueues(Window &instructions, Scheduler &issue_queue, Hart &program,
-                           MemorySystem &caches, const O3Shape &o3_shape)
-    : window(instructions), scheduler(issue_queue), hart(program), memory(caches), shape(o3_shape),
-      loads(o3_shape.load_entries), stores(o3_shape.store_entries)
+MemoryQueues::MemoryQueues(Window &instructions, Scheduler &issue_queue, MemorySystem &caches,
+                           const O3Shape &o3_shape)
+    : window(instructions), scheduler(issue_queue), memory(caches),
+      shape(o3_shape), loads{Circle<Slot>(o3_shape.load_entries)}, stores{Circle<Slot>(
+                                                                       o3_shape.store_entries)}
 {
 }
 
-void MemoryQueues::add(Id id)
+void MemoryQueues::add(Entry &entry)
 {
-    const Instruction &instruction = window[id].instruction();
-    (instruction.writes_memory() ? stores : loads)
-        .push({id, 0, instruction.access_bytes, false, false});
+    entry.loads_before = loads.tail;
+    entry.stores_before = stores.tail;
+    Queue &queue = entry.instruction().kind == Kind::Load ? loads : stores;
+    queue.slots[queue.tail++] = {entry.id, entry.outcome.physical, entry.instruction().access_bytes,
+                                 false, false};
 }
 
-MemoryQueues::Slot &MemoryQueues::execute(Ring<Slot> &queue, Id id)
+bool MemoryQueues::execute_load(const Entry &entry, Cycle now)
 {
-    Slot &slot = queue[place_of(queue, id)];
-    slot.address = hart.memory.physical(window[id].outcome.address);
-    slot.executed = true;
-    return slot;
-}
-
-bool MemoryQueues::execute_load(Id id, Cycle now)
-{
-    Slot &load = execute(loads, id);
-    for (size_t i = place_of(stores, id); i-- > sent_stores;) {
-        const Slot &store = stores[i];
+    const Id id = entry.id;
+    Slot &load = loads.slots[entry.loads_before];
+    load.executed = true;
+    for (size_t place = entry.stores_before; place-- > sent_stores;) {
+        const Slot &store = stores.slots[place];
         if (!store.executed || store.address >= load.address + load.size ||
             load.address >= store.address + store.size)
             continue;
@@ -73,13 +58,14 @@ bool MemoryQueues::execute_load(Id id, Cycle now)
     return false;
 }
 
-Id MemoryQueues::execute_store(Id id)
+Id MemoryQueues::execute_store(const Entry &entry)
 {
-    const Slot &store = execute(stores, id);
+    Slot &store = stores.slots[entry.stores_before];
+    store.executed = true;
     const uint64_t first = store.address >> order_block_shift;
     const uint64_t last = (store.address + store.size - 1) >> order_block_shift;
-    for (size_t i = place_of(loads, id); i < loads.size(); i++) {
-        const Slot &load = loads[i];
+    for (size_t place = entry.loads_before; place < loads.tail; place++) {
+        const Slot &load = loads.slots[place];
         if (load.executed && load.address >> order_block_shift <= last &&
             (load.address + load.size - 1) >> order_block_shift >= first)
             return load.id;
@@ -89,9 +75,9 @@ Id MemoryQueues::execute_store(Id id)
 
 void MemoryQueues::commit_through(Id id)
 {
-    while (!loads.empty() && loads.front().id <= id)
-        loads.pop_front();
-    for (; committed_stores < stores.size() && stores[committed_stores].id <= id;
+    while (loads.size() != 0 && loads.slots[loads.head].id <= id)
+        loads.head++;
+    for (; committed_stores < stores.tail && stores.slots[committed_stores].id <= id;
          committed_stores++)
         unwritten_stores++;
     changed = true;
@@ -99,8 +85,8 @@ void MemoryQueues::commit_through(Id id)
 
 void MemoryQueues::squash_after(Id id)
 {
-    loads.truncate(place_of(loads, id + 1));
-    stores.truncate(place_of(stores, id + 1));
+    loads.drop_after(id);
+    stores.drop_after(id);
     overlapping_loads.erase(std::remove_if(overlapping_loads.begin(), overlapping_loads.end(),
                                            [&](Id load) { return load > id; }),
                             overlapping_loads.end());
@@ -110,14 +96,15 @@ void MemoryQueues::restart(std::vector<Id> &waiting)
 {
     for (const Id id : waiting)
         if (window.is_live(id))
-            scheduler.make_ready(id);
+            scheduler.make_ready(window[id]);
     waiting.clear();
 }
 
 bool MemoryQueues::send_next_store(Tick now)
 {
-    const Slot &store = stores[sent_stores];
-    cache_blocked = !memory.request(data_port, store.address, true, token_of(store.id, true), now);
+    const Slot &store = stores.slots[sent_stores];
+    cache_blocked =
+        !memory.request(data_port, store.address, true, token_of(sent_stores, true), now);
     if (cache_blocked)
         return false;
     if (store.id == overlapped_store)
@@ -128,22 +115,20 @@ bool MemoryQueues::send_next_store(Tick now)
 
 Id MemoryQueues::on_notice(const Notice &notice)
 {
-    const Id id = notice.token / 2;
+    const uint64_t number = notice.token / 2;
     if (notice.is_retry) {
         cache_blocked = false;
         restart(refused_loads);
         return 0;
     }
-    if (notice.token == token_of(id, false))
-        return window.is_live(id) ? id : 0;
-    stores[place_of(stores, id)].done = true;
+    if (notice.token == token_of(number, false))
+        return window.is_live(number) ? number : 0;
+    Slot &store = stores.slots[number];
+    store.done = true;
     unwritten_stores--;
-    for (; !stores.empty() && stores.front().done; stores.pop_front()) {
-        sent_stores--;
-        committed_stores--;
+    for (; stores.size() != 0 && stores.slots[stores.head].done; stores.head++)
         changed = true;
-    }
-    return id >= window.oldest ? id : 0;
+    return store.id >= window.oldest ? store.id : 0;
 }
 
 } // namespace rvmod::o3

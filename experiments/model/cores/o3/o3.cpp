@@ -1,54 +1,21 @@
-// The out-of-order core: rename, dispatch, execute and commit, and the signals between them.
+// The out-of-order core: dispatch, execute and commit, and the clock that drives every stage.
+// Stages step from first to last, so each reads what the later ones said in the previous cycle.
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "cores/core.hpp"
-#include "cores/o3/memory_queues.hpp"
-#include "cores/o3/speculation.hpp"
+#include "cores/o3/rename.hpp"
 
 namespace rvmod::o3 {
 
 namespace {
 
 constexpr Cycle trap_latency = 14, write_back_to_commit = 2, decode_to_commit = 6;
-constexpr int architectural_registers = 33; // x0 to x31, and one for micro-operations
-
-// Counts of instructions, or of free places for them.
-struct Tally {
-    int all = 0, loads = 0, stores = 0;
-
-    void count(const Instruction &instruction)
-    {
-        all++;
-        loads += instruction.kind == Kind::Load ? 1 : 0;
-        stores += instruction.writes_memory() ? 1 : 0;
-    }
-};
 
 struct Squash {
-    Id culprit, after; // a branch stays, but a load that ran too early goes too
-    Redirect redirect;
-};
-
-// Every stage reads what the others wrote in the previous cycle.
-struct Signals {
-    std::optional<Squash> found;      // by execute, for commit
-    std::optional<Redirect> redirect; // by commit, for everyone
-    Id squash_after = 0, committed = 0, start_held = 0;
-    uint64_t committed_number = 0;
-    int freed_registers = 0;
-    bool still_squashing = false, rename_stalls = false, dispatch_stalls = false;
-    Tally dispatched;
-
-    void clear()
-    {
-        found.reset();
-        redirect.reset();
-        committed = start_held = committed_number = 0;
-        freed_registers = 0;
-        rename_stalls = false;
-        dispatched = {};
-    }
+    Id culprit = 0; // a branch stays, but a load that ran too early goes too
+    Redirect redirect{};
 };
 
 class Core {
@@ -58,61 +25,54 @@ class Core {
 
   private:
     void deliver_notices();
-    void undo_after(Id kept);
-    void rename(unsigned decoded);
-    unsigned rename_some(int room);
     void dispatch();
-    bool dispatch_one(Id id);
-    void execute(Id id);
+    bool dispatch_one(Entry &entry);
+    bool dispatch_ordered(Entry &entry);
+    void execute(Entry &entry);
     void report_squash(const Squash &squash);
     void execute_and_issue();
-    void begin_squash(const Squash &squash);
-    bool commit_oldest(unsigned already_committed);
-    void commit();
-    bool has_settled(unsigned decoded);
+    void begin_squash(const Redirect &order);
+    void end_trap();
+    void hold_or_trap(Entry &entry);
+    unsigned commit_ready();
+    void commit(const Squash &found_before);
+    void pass_idle_cycles(Cycle limit);
 
     Hart &hart;
     Explainer *explainer;
     O3Shape shape;
     MemorySystem memory;
-    FrontEnd front_end;
     Window window;
-    Speculation speculation;
+    FrontEnd front_end;
     StoreSets store_sets;
     Scheduler scheduler;
     MemoryQueues queues;
-    std::array<Signals, 2> latches;
-    Signals *before = latches.data(), *signals = &latches[1];
+    Rename rename;
     Cycle now = 0;
 
-    // Rename learns of free places late, so it subtracts what it has sent since.
-    StageInput rename_input;
-    Tally known_free, undispatched;
-    int known_free_reorder, free_registers;
-    bool known_empty = true, after_serializing = false, news_for_rename = false;
-    unsigned renamed_now = 0, renamed_before = 0;
-
+    unsigned renamed_before = 0;
     StageInput dispatch_input;
-    Id next_to_dispatch = 1, last_fence = 0;
+    Id to_dispatch = 1, last_fence = 0;
     Ring<Id> finished;
+    Squash found;
+    bool news_for_rename = false;
 
-    Id next_to_buffer = 1;
+    Id to_buffer = 1, committed = 0, start_held = 0;
     unsigned buffered = 0;
+    bool redirecting = false, still_squashing = false;
+    Redirect redirect{}, after_trap{};
     Cycle resume_commit_at = 0, trap_ends = not_yet;
-    Redirect after_trap{};
     uint64_t last_pc = 0;
+
+    Cycle last_quiet = not_yet;
+    std::tuple<int, unsigned, bool, bool, bool> state_when_quiet;
 };
 
 Core::Core(Hart &program, const Machine &machine, Explainer *observer)
     : hart(program), explainer(observer), shape(machine.o3), memory(machine),
-      front_end(program, memory, machine),
-      window(size_t{2} * (shape.reorder_entries + 4 * shape.width)),
-      speculation(program, window.capacity()), scheduler(window, store_sets, machine),
-      queues(window, scheduler, program, memory, shape), known_free{scheduler.free_entries,
-                                                                    queues.free_loads(),
-                                                                    queues.free_stores()},
-      known_free_reorder(static_cast<int>(shape.reorder_entries)),
-      free_registers(static_cast<int>(shape.integer_registers) - architectural_registers),
+      window(shape.reorder_entries + size_t{16} * shape.width, FrontEnd::most_held(shape)),
+      front_end(window, program, memory, machine), scheduler(window, store_sets, machine),
+      queues(window, scheduler, memory, shape), rename(window, scheduler, queues, program, shape),
       finished(2 * window.capacity())
 {
 }
@@ -123,308 +83,268 @@ void Core::deliver_notices()
         if (notice.port == instruction_port) {
             front_end.on_notice(notice);
         } else if (const Id load = queues.on_notice(notice)) {
-            window[load].executed = true;
-            window[load].wait = notice.missed ? Wait::CacheMiss : window[load].wait;
+            Entry::State &state = window[load].state;
+            state.executed = true;
+            state.wait = notice.missed ? Wait::CacheMiss : state.wait;
             finished.push(load);
         }
     }
 }
 
-void Core::undo_after(Id kept)
+// An access, a fence or a serializing instruction.
+bool Core::dispatch_ordered(Entry &entry)
 {
-    for (Id id = window.next - 1; id > kept && id >= window.oldest; id--) {
-        Entry &entry = window[id];
-        if (entry.squashed)
-            continue;
-        speculation.undo(entry);
-        scheduler.leave_queue(entry);
-        entry.squashed = true;
-        free_registers += entry.instruction().result_count;
-    }
-    queues.squash_after(kept);
-}
-
-unsigned Core::rename_some(int room)
-{
-    const unsigned limit =
-        std::min({rename_input.available(), shape.width, static_cast<unsigned>(room)});
-    unsigned count = 0;
-    for (; count < limit && !after_serializing && !window.full(); count++) {
-        const Instruction &instruction = *front_end.oldest().instruction;
-        if ((instruction.kind == Kind::Load && known_free.loads <= undispatched.loads) ||
-            (instruction.writes_memory() && known_free.stores <= undispatched.stores) ||
-            free_registers < instruction.result_count)
-            break;
-        const Id id = window.next++;
-        Entry &entry = window[id];
-        entry.fetched = front_end.oldest();
-        front_end.take_oldest();
-        entry.may_commit = not_yet;
-        entry.first_waiter = 0;
-        entry.unmet = 0;
-        entry.wait = Wait::None;
-        entry.squashed = entry.in_reorder_buffer = entry.in_issue_queue = false;
-        entry.executed = entry.written_back = false;
-        speculation.apply(id, entry);
-        undispatched.count(instruction);
-        free_registers -= instruction.result_count;
-        after_serializing = instruction.kind == Kind::Serializing;
-    }
-    return count;
-}
-
-void Core::rename(unsigned decoded)
-{
-    const bool drained = known_empty && undispatched.all == 0;
-    undispatched.all -= before->dispatched.all;
-    undispatched.loads -= before->dispatched.loads;
-    undispatched.stores -= before->dispatched.stores;
-    renamed_now = 0;
-    if (before->redirect) {
-        undo_after(before->squash_after);
-        rename_input = {};
-    } else {
-        const int room = std::min(known_free_reorder, known_free.all) - undispatched.all;
-        const bool stalls =
-            before->dispatch_stalls || room <= 0 ||
-            (known_free.loads <= undispatched.loads && known_free.stores <= undispatched.stores);
-        after_serializing = after_serializing && !drained;
-        renamed_now = stalls ? 0 : rename_some(room);
-        rename_input.finish_cycle(renamed_now);
-        signals->rename_stalls = stalls || rename_input.held != 0;
-    }
-    // A serializing instruction on the wrong path holds nothing up once it is squashed.
-    after_serializing = after_serializing && !window[window.next - 1].squashed;
-    rename_input.arriving = decoded;
-    free_registers += before->freed_registers;
-}
-
-bool Core::dispatch_one(Id id)
-{
-    Entry &entry = window[id];
     const Instruction &instruction = entry.instruction();
-    if (entry.squashed)
-        return true;
-    if (scheduler.free_entries == 0 ||
-        (instruction.kind == Kind::Load && queues.free_loads() == 0) ||
-        (instruction.writes_memory() && queues.free_stores() == 0))
-        return false;
-    if (instruction.is_memory())
-        queues.add(id);
-    if (instruction.kind == Kind::Serializing || instruction.kind == Kind::Fence ||
-        instruction.kind == Kind::Atomic) {
-        scheduler.dispatch_held(id);
-        entry.may_commit = now;
-        if (instruction.kind == Kind::Atomic)
-            store_sets.store_dispatched(entry.fetched.pc, id);
-        last_fence = instruction.orders_later_accesses() ? id : last_fence;
-        return true;
+    if (instruction.is_memory()) {
+        if ((instruction.kind == Kind::Load ? queues.free_loads() : queues.free_stores()) == 0)
+            return false;
+        queues.add(entry);
     }
-    Id follows = 0;
+    if (instruction.kind == Kind::Load || instruction.kind == Kind::Store) {
+        const Id follows = window.is_pending(last_fence)
+                               ? last_fence
+                               : store_sets.store_to_follow(entry.fetched.pc);
+        if (window.is_pending(follows))
+            Scheduler::wait_for(window[follows], entry, entry.links.back());
+        scheduler.dispatch(entry);
+    } else {
+        scheduler.enter(entry);
+        entry.may_commit = now;
+        last_fence = instruction.orders_later_accesses() ? entry.id : last_fence;
+    }
+    if (instruction.writes_memory())
+        store_sets.store_dispatched(entry.fetched.pc, entry.id);
+    return true;
+}
+
+bool Core::dispatch_one(Entry &entry)
+{
+    const Instruction &instruction = entry.instruction();
+    if (!entry.state.squashed) {
+        if (scheduler.free_entries == 0)
+            return false;
+        if (instruction.unit != no_unit || instruction.kind == Kind::Invalid)
+            scheduler.dispatch(entry);
+        else if (!dispatch_ordered(entry))
+            return false;
+    }
     if (instruction.is_memory())
-        follows = window.is_pending(last_fence) ? last_fence
-                                                : store_sets.store_to_follow(entry.fetched.pc);
-    scheduler.dispatch(id, follows);
-    if (instruction.kind == Kind::Store)
-        store_sets.store_dispatched(entry.fetched.pc, id);
+        rename.known.dispatched.count_access(instruction);
     return true;
 }
 
 void Core::dispatch()
 {
-    const bool squashing = before->redirect || before->still_squashing;
-    const bool stalls =
-        !before->redirect && (before->still_squashing || scheduler.free_entries == 0);
+    const bool stalls = !redirecting && (still_squashing || scheduler.free_entries == 0);
     unsigned limit = stalls ? 0 : std::min(dispatch_input.available(), shape.width);
-    if (squashing)
+    if (redirecting || still_squashing)
         limit = dispatch_input.total();
+    rename.known.dispatched = {};
     unsigned count = 0;
-    for (; count < limit && dispatch_one(next_to_dispatch); count++)
-        signals->dispatched.count(window[next_to_dispatch++].instruction());
+    while (count < limit && dispatch_one(window[to_dispatch + count]))
+        count++;
+    to_dispatch += count;
+    rename.known.dispatched.all = static_cast<int>(count);
     dispatch_input.finish_cycle(count);
     dispatch_input.arriving = renamed_before;
-    signals->dispatch_stalls = stalls || dispatch_input.held != 0;
+    rename.known.dispatch_stalls = stalls || dispatch_input.held != 0;
 }
 
 void Core::report_squash(const Squash &squash)
 {
-    if (!signals->found || squash.culprit < signals->found->culprit)
-        signals->found = squash;
+    if (found.culprit == 0 || squash.culprit < found.culprit)
+        found = squash;
 }
 
-void Core::execute(Id id)
+void Core::execute(Entry &entry)
 {
-    Entry &entry = window[id];
+    const Id id = entry.id;
     const Fetched &fetched = entry.fetched;
     const Instruction &instruction = entry.instruction();
-    if (instruction.is_control()) {
+    if (instruction.kind == Kind::Compute) {
+        // It did its work at rename.
+    } else if (instruction.is_control()) {
         if (entry.outcome.next_pc != fetched.predicted_pc) {
             // gem5 24.0 reports every mispredicted compressed branch as taken.
             const bool taken =
                 instruction.kind != Kind::Branch || entry.outcome.next_pc != fetched.pc + 4;
-            report_squash({id, id, {fetched.number, entry.outcome.next_pc, true, taken}});
+            report_squash({id, {id, entry.outcome.next_pc, true, taken}});
         }
     } else if (instruction.is_memory() && !entry.outcome.faulted) {
         if (instruction.kind == Kind::Load) {
-            entry.executed = queues.execute_load(id, now);
-            if (entry.executed)
-                scheduler.finishing(now + 1).push_back(id);
+            entry.state.executed = queues.execute_load(entry, now);
+            if (entry.state.executed)
+                scheduler.finishing(now + 1).add(id);
             return;
         }
-        if (const Id load = queues.execute_store(id)) {
-            const Fetched &early = window[load].fetched;
-            if (!signals->found || signals->found->culprit > id)
-                store_sets.learn(fetched.pc, early.pc);
-            report_squash({load, load - 1, {early.number - 1, early.pc, false, false}});
+        if (const Id load = queues.execute_store(entry)) {
+            const uint64_t load_pc = window[load].fetched.pc;
+            if (found.culprit == 0 || found.culprit > id)
+                store_sets.learn(fetched.pc, load_pc);
+            report_squash({load, {load - 1, load_pc, false, false}});
         }
         if (instruction.kind == Kind::Atomic)
             return queues.start_atomic();
     } else if (instruction.kind == Kind::Serializing && instruction.op != Op::Ecall) {
         hart.execute_serializing(instruction, fetched.pc, now);
     }
-    entry.executed = true;
+    entry.state.executed = true;
     finished.push(id);
 }
 
 void Core::execute_and_issue()
 {
-    std::vector<Id> &due = scheduler.finishing(now);
-    news_for_rename = before->redirect.has_value() || queues.changed;
+    Scheduler::Finishing &due = scheduler.finishing(now);
+    news_for_rename = redirecting || queues.changed;
     queues.changed = false;
-    for (const Id id : due) {
-        if (window.is_live(id) && window[id].executed) {
+    for (size_t i = 0; i < due.count; i++) {
+        const Id id = due.ids[i];
+        const bool is_live = window.is_live(id);
+        if (is_live && window[id].state.executed) {
             finished.push(id); // a load that a store answered in the previous cycle
             continue;
         }
         news_for_rename = true;
-        if (window.is_live(id))
-            execute(id);
+        if (is_live)
+            execute(window[id]);
     }
-    due.clear();
+    due.count = 0;
 
-    for (unsigned count = 0; count < shape.width && !finished.empty(); count++) {
+    for (size_t count = std::min<size_t>(shape.width, finished.size()); count > 0; count--) {
         const Id id = finished.front();
         finished.pop_front();
         if (!window.is_live(id))
             continue;
-        window[id].may_commit = now + write_back_to_commit;
-        if (!window[id].outcome.faulted)
-            scheduler.write_back(id);
+        Entry &entry = window[id];
+        entry.may_commit = now + write_back_to_commit;
+        if (!entry.outcome.faulted)
+            scheduler.write_back(entry);
     }
     scheduler.issue();
 
     queues.write_stores(ticks(now));
-    if (before->committed != 0)
-        queues.commit_through(before->committed);
-    if (before->start_held != 0)
-        scheduler.make_ready(before->start_held);
+    if (committed != 0)
+        queues.commit_through(committed);
+    if (start_held != 0)
+        scheduler.make_ready(window[std::exchange(start_held, 0)]);
     if (news_for_rename)
-        known_free = {scheduler.free_entries, queues.free_loads(), queues.free_stores()};
+        rename.known.free = {scheduler.free_entries, queues.free_loads(), queues.free_stores()};
 }
 
 // The reorder buffer marks one group of entries a cycle, and commit rests until it is through.
-void Core::begin_squash(const Squash &squash)
+void Core::begin_squash(const Redirect &order)
 {
     unsigned doomed = 0;
-    for (Id id = std::max(squash.after + 1, window.oldest); id < next_to_buffer; id++)
-        doomed += window[id].in_reorder_buffer ? 1 : 0;
+    for (Id id = std::max(order.after + 1, window.oldest); id < to_buffer; id++)
+        doomed += window[id].state.in_reorder_buffer ? 1 : 0;
     resume_commit_at = now + std::max(1U, (doomed + shape.width - 1) / shape.width);
-    signals->redirect = squash.redirect;
-    signals->squash_after = squash.after;
+    redirect = order;
+    redirecting = true;
 }
 
-bool Core::commit_oldest(unsigned already_committed)
+void Core::end_trap()
 {
-    const Id id = window.oldest;
-    Entry &entry = window[id];
-    const Instruction &instruction = entry.instruction();
-    const Fetched &fetched = entry.fetched;
-    if (entry.may_commit > now)
-        return false;
-    if (!entry.executed || entry.outcome.faulted || instruction.op == Op::Ecall) {
-        if (already_committed != 0 || queues.has_stores_to_write())
-            return false;
-        entry.may_commit = not_yet;
-        if (!entry.executed) {
-            signals->start_held = id;
-            return false;
-        }
-        trap_ends = now + trap_latency;
-        after_trap = {fetched.number - 1,
-                      entry.outcome.faulted ? fetched.pc : entry.outcome.next_pc, false, false,
-                      Cause::Serializing};
-        return false;
-    }
-    hart.retired++;
-    if (explainer != nullptr) {
-        const bool waited_for_unit =
-            entry.wait != Wait::CacheMiss && entry.issued_at > entry.ready_at;
-        explainer->commit(fetched, waited_for_unit ? Wait::Unit : entry.wait, entry.issued_at, now,
-                          decode_to_commit);
-    }
-    last_pc = fetched.pc;
-    signals->committed = id;
-    signals->committed_number = fetched.number;
-    signals->freed_registers += instruction.result_count;
-    return true;
+    trap_ends = not_yet;
+    begin_squash(after_trap);
+    // Speculative work is undone first, so that the handler sees the committed state.
+    const Entry &trapped = window[window.oldest];
+    rename.undo_after(after_trap.after);
+    if (trapped.outcome.faulted)
+        hart.handle_fault(trapped.instruction(), trapped.fetched.pc, trapped.outcome.address);
+    else
+        hart.execute_serializing(trapped.instruction(), trapped.fetched.pc, now);
 }
 
-void Core::commit()
+// For the oldest instruction, if it has waited until now to run, or must go to the system.
+void Core::hold_or_trap(Entry &entry)
 {
-    if (now == trap_ends) {
-        trap_ends = not_yet;
-        begin_squash({window.oldest, window.oldest - 1, after_trap});
-        // Speculative work is undone first, so that the handler sees the committed state.
-        const Entry &trapped = window[window.oldest];
-        undo_after(window.oldest - 1);
-        if (trapped.outcome.faulted)
-            hart.handle_fault(trapped.instruction(), trapped.fetched.pc, trapped.outcome.address);
-        else
-            hart.execute_serializing(trapped.instruction(), trapped.fetched.pc, now);
-    } else if (before->found && trap_ends == not_yet &&
-               (!before->redirect || before->found->culprit <= before->squash_after)) {
-        begin_squash(*before->found);
+    entry.may_commit = not_yet;
+    if (!entry.state.executed) {
+        start_held = entry.id;
+        return;
     }
+    trap_ends = now + trap_latency;
+    const uint64_t pc = entry.outcome.faulted ? entry.fetched.pc : entry.outcome.next_pc;
+    after_trap = {entry.id - 1, pc, false, false, Cause::Serializing};
+}
 
-    const bool resting = now < resume_commit_at;
-    signals->still_squashing = resting;
-    for (unsigned i = 0; i < renamed_before; i++) {
-        Entry &entry = window[next_to_buffer++];
-        entry.in_reorder_buffer = !resting && !entry.squashed && trap_ends == not_yet;
-        buffered += entry.in_reorder_buffer ? 1 : 0;
-    }
-
-    bool committed_store = false;
-    const Id end = std::min(next_to_buffer, next_to_dispatch);
-    for (unsigned count = 0; !resting && window.oldest < end && count < shape.width;
-         window.oldest++) {
-        const Entry &entry = window[window.oldest];
-        if (!entry.squashed) {
-            if (!commit_oldest(count))
+// Returns how many stores it committed.
+unsigned Core::commit_ready()
+{
+    unsigned count = 0, stores = 0;
+    for (const Id end = std::min(to_buffer, to_dispatch);
+         window.oldest < end && count < shape.width; window.oldest++) {
+        Entry &entry = window[window.oldest];
+        if (!entry.state.squashed) {
+            if (entry.may_commit > now)
                 break;
+            const Instruction &instruction = entry.instruction();
+            if (!entry.state.executed || entry.outcome.faulted || instruction.op == Op::Ecall) {
+                if (count == 0 && !queues.has_stores_to_write())
+                    hold_or_trap(entry);
+                break;
+            }
+            if (explainer != nullptr) {
+                const Wait wait = entry.state.wait;
+                const bool for_unit = wait != Wait::CacheMiss && entry.issued_at > entry.ready_at;
+                explainer->commit(entry.fetched, for_unit ? Wait::Unit : wait, entry.issued_at, now,
+                                  decode_to_commit);
+            }
             count++;
-            committed_store = committed_store || entry.instruction().writes_memory();
+            stores += instruction.writes_memory() ? 1 : 0;
+            last_pc = entry.fetched.pc;
+            committed = entry.id;
+            rename.known.freed_registers += instruction.result_count;
         }
-        buffered -= entry.in_reorder_buffer ? 1 : 0;
+        buffered -= entry.state.in_reorder_buffer ? 1 : 0;
     }
-    known_free_reorder = static_cast<int>(shape.reorder_entries) - static_cast<int>(buffered);
-    known_empty = buffered == 0 && !committed_store && !queues.has_stores_to_write();
+    hart.retired += count;
+    return stores;
 }
 
-// True if the cycle just ended left every stage as it found it, so that the next would too.
-bool Core::has_settled(unsigned decoded)
+void Core::commit(const Squash &found_before)
 {
-    const Signals &said = *signals;
-    if (decoded != 0 || renamed_now != 0 || renamed_before != 0 || said.committed != 0 ||
-        said.dispatched.all != 0 || before->committed != 0 || before->dispatched.all != 0 ||
-        !finished.empty() || !front_end.is_waiting())
-        return false;
+    const bool was_redirecting = std::exchange(redirecting, false);
+    if (now == trap_ends)
+        end_trap();
+    else if (found_before.culprit != 0 && trap_ends == not_yet &&
+             (!was_redirecting || found_before.culprit <= redirect.after))
+        begin_squash(found_before.redirect);
+
+    still_squashing = now < resume_commit_at;
+    const bool takes_new = !still_squashing && trap_ends == not_yet;
+    for (unsigned i = 0; takes_new && i < renamed_before; i++) {
+        Entry::State &state = window[to_buffer + i].state;
+        state.in_reorder_buffer = !state.squashed;
+        buffered += state.in_reorder_buffer ? 1 : 0;
+    }
+    to_buffer += renamed_before;
+
+    committed = 0;
+    rename.known.freed_registers = 0;
+    const unsigned stores = still_squashing ? 0 : commit_ready();
+    rename.known.free_reorder = static_cast<int>(shape.reorder_entries - buffered);
+    rename.known.is_empty = buffered == 0 && stores == 0 && !queues.has_stores_to_write();
+}
+
+// After two cycles that changed nothing, none will until a unit or a cache has something to say.
+void Core::pass_idle_cycles(Cycle limit)
+{
     const bool head_may_move =
-        window.oldest != window.next && window[window.oldest].may_commit != not_yet;
-    return !head_may_move && !news_for_rename && !said.found && !said.redirect &&
-           !before->redirect && !before->still_squashing && said.start_held == 0 &&
-           trap_ends == not_yet && said.rename_stalls == before->rename_stalls &&
-           said.dispatch_stalls == before->dispatch_stalls && !queues.changed;
+        window.oldest != window.to_rename && window[window.oldest].may_commit != not_yet;
+    if (head_may_move || rename.known.dispatched.all != 0 || !finished.empty() ||
+        found.culprit != 0 || redirecting || still_squashing || start_held != 0 ||
+        trap_ends != not_yet || queues.changed || !front_end.is_waiting())
+        return;
+    const auto state = std::make_tuple(scheduler.free_entries, buffered, rename.known.is_empty,
+                                       rename.stalls, rename.known.dispatch_stalls);
+    if (last_quiet + 1 == now && state == state_when_quiet) {
+        if (memory.next_event() != never)
+            limit = std::min(limit, cycles_covering(memory.next_event()));
+        now = std::max(now + 1, scheduler.next_activity(limit)) - 1;
+    }
+    last_quiet = now;
+    state_when_quiet = state;
 }
 
 Cycle Core::run(Cycle limit)
@@ -433,23 +353,18 @@ Cycle Core::run(Cycle limit)
         if (now >= limit)
             throw endless(limit, last_pc);
         scheduler.now = now;
-        const auto occupancy = std::make_tuple(scheduler.free_entries, buffered, known_empty);
         deliver_notices();
-        const unsigned decoded = front_end.tick(
-            now, {before->redirect, before->committed_number, before->rename_stalls});
-        rename(decoded);
+        const Redirect *order = redirecting ? &redirect : nullptr;
+        const unsigned decoded = front_end.tick(now, {order, committed, rename.stalls});
+        const unsigned renamed = rename.tick(decoded, order);
         dispatch();
+        const Squash found_before = found;
+        found.culprit = 0;
         execute_and_issue();
-        commit();
-        // Most cycles of a long wait change nothing, and are passed over.
-        if (has_settled(decoded) &&
-            occupancy == std::tie(scheduler.free_entries, buffered, known_empty))
-            while (scheduler.is_idle(now + 1) && memory.next_event() > ticks(now + 1) &&
-                   now < limit)
-                now++;
-        renamed_before = renamed_now;
-        std::swap(before, signals);
-        signals->clear();
+        commit(found_before);
+        if (!news_for_rename && decoded + renamed + renamed_before == 0 && committed == 0)
+            pass_idle_cycles(limit);
+        renamed_before = renamed;
     }
     return now;
 }

@@ -5,131 +5,120 @@
 namespace rvmod::o3 {
 
 namespace {
-constexpr unsigned links_per_id = 16;
+
+constexpr size_t most_pools = 16, most_candidates = 128;
+
+unsigned longest_delay(const Machine &machine)
+{
+    unsigned longest = 1;
+    for (const UnitShape &shape : machine.units)
+        longest = std::max(longest, shape.delay);
+    return longest;
 }
+
+} // namespace
 
 Scheduler::Scheduler(Window &instructions, StoreSets &sets, const Machine &machine)
     : free_entries(static_cast<int>(machine.o3.issue_entries)), window(instructions),
-      store_sets(sets), width(machine.o3.width)
+      store_sets(sets), width(machine.o3.width), memory_pool(machine.units.size()),
+      calendar(longest_delay(machine) + 1)
 {
     std::vector<UnitShape> shapes = machine.units;
     shapes.push_back({"memory", machine.o3.memory_ports, 1, 1});
     shapes.push_back({"none", width, 1, 1});
-    unsigned longest = 0;
     for (const UnitShape &shape : shapes) {
-        pools.push_back({Ring<Id>(2 * window.capacity()), std::vector<Cycle>(shape.count),
-                         shape.delay, shape.interval});
-        longest = std::max(longest, shape.delay);
+        pools.push_back({ReadySet(2 * window.capacity()), Circle<Cycle>(shape.count), 0,
+                         shape.count, shape.delay, shape.interval});
+        for (size_t unit = 0; unit < pools.back().started.size(); unit++)
+            pools.back().started[unit] = -Cycle{shape.interval};
     }
-    calendar.resize(power_of_two_at_least(longest + 1));
 }
 
-void Scheduler::wait_for(Id id, unsigned operand, Id producer)
+void Scheduler::dispatch(Entry &entry)
 {
-    if (!window.is_pending(producer))
-        return;
-    window[id].links[operand] = window[producer].first_waiter;
-    window[producer].first_waiter = id * links_per_id + operand;
-    window[id].unmet++;
-    window[id].wait = Wait::Operands;
+    enter(entry);
+    if (--entry.state.unmet == 0)
+        make_ready(entry);
+    else
+        entry.state.wait = Wait::Operands;
 }
 
-void Scheduler::dispatch_held(Id id)
+void Scheduler::make_ready(Entry &entry)
 {
-    window[id].in_issue_queue = true;
-    free_entries--;
-}
-
-void Scheduler::dispatch(Id id, Id follows)
-{
-    dispatch_held(id);
-    Entry &entry = window[id];
-    const unsigned sources = entry.instruction().source_count;
-    for (unsigned operand = 0; operand < sources; operand++)
-        wait_for(id, operand, entry.links[operand]);
-    if (follows != 0)
-        wait_for(id, sources, follows);
-    if (entry.unmet == 0)
-        make_ready(id);
-}
-
-void Scheduler::make_ready(Id id)
-{
-    const Instruction &instruction = window[id].instruction();
-    size_t pool = instruction.unit;
-    if (pool == no_unit)
-        pool = pools.size() - (instruction.is_memory() ? 2 : 1);
-    pools[pool].ready.insert_sorted(id);
+    const size_t pool = pool_of(entry.instruction());
+    pools[pool].ready.add(entry.id);
     pools_with_ready |= 1U << pool;
-    next_unit_free = 0;
-    window[id].ready_at = now;
+    entry.state.is_ready = true;
+    entry.ready_at = now;
 }
 
-void Scheduler::write_back(Id id)
+void Scheduler::write_back(Entry &entry)
 {
-    Entry &producer = window[id];
-    producer.written_back = true;
-    leave_queue(producer);
-    for (uint64_t link = producer.first_waiter; link != 0;) {
-        const Id waiter_id = link / links_per_id;
-        Entry &waiter = window[waiter_id];
-        link = waiter.links[link % links_per_id];
-        if (--waiter.unmet == 0 && !waiter.squashed)
-            make_ready(waiter_id);
-    }
+    entry.state.written_back = true;
+    leave_queue(entry);
+    for (const Link *link = entry.first_waiter; link != nullptr; link = link->next)
+        if (--link->waiter->state.unmet == 0 && !link->waiter->state.squashed)
+            make_ready(*link->waiter);
 }
 
-// Null if the pool has no free unit or nothing to run on one.
-Cycle *Scheduler::free_unit(Pool &pool)
+void Scheduler::squash(Entry &entry)
 {
-    while (!pool.ready.empty() && !window.is_live(pool.ready.front()))
-        pool.ready.pop_front();
-    if (pool.ready.empty()) {
-        pools_with_ready &= ~(1U << (&pool - pools.data()));
-        return nullptr;
-    }
-    for (Cycle &free_at : pool.free_at) {
-        next_unit_free = std::min(next_unit_free, free_at);
-        if (free_at <= now)
-            return &free_at;
-    }
-    return nullptr;
+    entry.state.squashed = true;
+    leave_queue(entry);
+    if (entry.state.is_ready)
+        pools[pool_of(entry.instruction())].ready.remove(entry.id);
+}
+
+void Scheduler::start(Entry &entry, Pool &pool)
+{
+    pool.started[pool.starts++] = now;
+    finishing(now + pool.delay).add(entry.id);
+    entry.state.is_ready = false;
+    entry.issued_at = now;
+    // An access keeps its place until it is done, since it may have to run again.
+    if (!entry.instruction().is_memory())
+        leave_queue(entry);
+    else if (entry.instruction().writes_memory())
+        store_sets.store_issued(entry.fetched.pc, entry.id);
 }
 
 void Scheduler::issue()
 {
-    next_unit_free = not_yet;
-    std::array<Cycle *, 32> units; // NOLINT(*-member-init): read only where `able` has a bit
-    uint32_t able = 0;
+    // Each is an Id and its pool, in order of age.
+    std::array<uint64_t, most_candidates> candidates; // NOLINT(*-member-init): filled up to `count`
+    size_t count = 0;
     for (uint32_t rest = pools_with_ready; rest != 0; rest &= rest - 1) {
         const unsigned index = __builtin_ctz(rest);
-        units[index] = free_unit(pools[index]);
-        able |= units[index] != nullptr ? 1U << index : 0;
-    }
-    for (unsigned count = 0; able != 0 && count < width; count++) {
-        unsigned chosen = __builtin_ctz(able);
-        for (uint32_t rest = able & (able - 1); rest != 0; rest &= rest - 1) {
-            const unsigned index = __builtin_ctz(rest);
-            chosen = pools[index].ready.front() < pools[chosen].ready.front() ? index : chosen;
+        Pool &pool = pools[index];
+        const size_t most = std::min<size_t>(pool.ready.size, pool.count);
+        for (size_t nth = 0; nth < most && (pool.interval == 1 || pool.free_at(nth) <= now);
+             nth++) {
+            const uint64_t candidate = pool.ready.take_oldest() * most_pools + index;
+            size_t place = count++;
+            for (; place > 0 && candidates[place - 1] > candidate; place--)
+                candidates[place] = candidates[place - 1];
+            candidates[place] = candidate;
         }
-        Pool &pool = pools[chosen];
-        const Id id = pool.ready.front();
-        pool.ready.pop_front();
-        *units[chosen] = now + pool.interval;
-        finishing(now + pool.delay).push_back(id);
-
-        // An access keeps its place until it is done, since it may have to run again.
-        Entry &entry = window[id];
-        entry.issued_at = now;
-        if (!entry.instruction().is_memory())
-            leave_queue(entry);
-        else if (entry.instruction().writes_memory())
-            store_sets.store_issued(entry.fetched.pc, id);
-
-        units[chosen] = free_unit(pool);
-        if (units[chosen] == nullptr)
-            able &= ~(1U << chosen);
+        pools_with_ready &= ~(pool.ready.size == 0 ? 1U << index : 0);
     }
+    for (; count > width; count--) {
+        const size_t index = candidates[count - 1] % most_pools;
+        pools[index].ready.add(candidates[count - 1] / most_pools);
+        pools_with_ready |= 1U << index;
+    }
+    for (size_t i = 0; i < count; i++)
+        start(window[candidates[i] / most_pools], pools[candidates[i] % most_pools]);
+}
+
+Cycle Scheduler::next_activity(Cycle limit)
+{
+    for (const Pool &pool : pools)
+        if (pool.ready.size != 0)
+            limit = std::min(limit, std::max(now + 1, pool.free_at(0)));
+    for (Cycle when = now + 1; when < std::min(limit, now + calendar.size()); when++)
+        if (finishing(when).count != 0)
+            return when;
+    return limit;
 }
 
 } // namespace rvmod::o3

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cores/o3/window.hpp"
+#include "cores/o3/scheduler.hpp"
 
 namespace rvmod::o3 {
 
@@ -8,49 +8,53 @@ namespace rvmod::o3 {
 // addresses and branch outcomes that they would have in hardware. A squash takes that back.
 class Speculation {
   public:
-    Speculation(Hart &program, size_t window_size)
-        : hart(program), log(power_of_two_at_least(window_size * (1 + RVMOD_STATE_REGISTERS)))
-    {
-    }
+    Speculation(Hart &program, Window &instructions) : hart(program), window(instructions) {}
 
-    void apply(Id id, Entry &entry)
+    // Also makes the instruction wait for the producers of its sources.
+    void apply(Entry &entry)
     {
         const Instruction &instruction = entry.instruction();
-        for (unsigned i = 0; i < instruction.source_count; i++)
-            entry.links[i] = producers[instruction.sources[i]];
-        entry.undo_mark = logged;
-        for (unsigned i = 0; i < instruction.result_count; i++) {
+        const auto wait_for_source = [&](unsigned i, Link &link) {
+            const Id producer = producers[instruction.sources[i]];
+            if (producer >= window.oldest && !window[producer].state.written_back)
+                Scheduler::wait_for(window[producer], entry, link);
+        };
+        wait_for_source(0, entry.links[0]);
+        wait_for_source(1, entry.links[1]);
+        for (size_t i = 2; i < instruction.source_count; i++)
+            wait_for_source(i,
+                            i == 2 ? entry.links[i] : window.extension_of(entry.id).links[i - 3]);
+
+        unsigned i = 0;
+        do {
             const unsigned number = instruction.results[i];
-            log[logged++ & (log.size() - 1)] = {hart.registers[number], producers[number]};
-            producers[number] = id;
-        }
-        entry.outcome = hart.execute(instruction, entry.fetched.pc);
+            displaced_by(entry, i) = {hart.registers[number], producers[number]};
+            producers[number] = entry.id;
+        } while (++i < instruction.result_count);
+        hart.execute(instruction, entry.fetched.pc, entry.outcome);
     }
 
     // Requires that everything younger has been undone.
-    void undo(const Entry &entry)
+    void undo(Entry &entry)
     {
         const Instruction &instruction = entry.instruction();
-        logged = entry.undo_mark;
         for (unsigned i = 0; i < instruction.result_count; i++) {
-            const Saved &saved = log[(logged + i) & (log.size() - 1)];
-            hart.registers[instruction.results[i]] = saved.value;
-            producers[instruction.results[i]] = saved.producer;
+            hart.registers[instruction.results[i]] = displaced_by(entry, i).value;
+            producers[instruction.results[i]] = displaced_by(entry, i).producer;
         }
         if (instruction.writes_memory() && !entry.outcome.faulted)
             hart.undo_store(instruction, entry.outcome);
     }
 
   private:
-    struct Saved {
-        uint64_t value;
-        Id producer;
-    };
+    Displaced &displaced_by(Entry &entry, unsigned result)
+    {
+        return result == 0 ? entry.displaced : window.extension_of(entry.id).displaced[result - 1];
+    }
 
     Hart &hart;
+    Window &window;
     std::array<Id, register_count> producers{};
-    std::vector<Saved> log;
-    uint64_t logged = 0;
 };
 
 } // namespace rvmod::o3

@@ -1,52 +1,77 @@
 #pragma once
 
-#include <vector>
-
-#include "cores/o3/front_end.hpp"
+#include "cores/explainer.hpp"
+#include "program/hart.hpp"
+#include "ring.hpp"
 
 namespace rvmod::o3 {
 
-// Instructions are numbered again at rename, without gaps. 0 names none.
+// Instructions are numbered in fetch order. 0 names none.
 using Id = uint64_t;
 
 constexpr Cycle not_yet = UINT64_MAX;
 
+struct Entry;
+
+// One place in the list of those who wait for an instruction.
+struct Link {
+    Link *next;
+    Entry *waiter;
+};
+
+// What an instruction displaced when it was renamed.
+struct Displaced {
+    uint64_t value;
+    Id producer;
+};
+
 struct Entry {
+    // Cleared at rename.
+    struct State {
+        uint8_t unmet; // operands, and one more until dispatch
+        Wait wait;
+        bool squashed, in_reorder_buffer, in_issue_queue, is_ready, executed, written_back;
+    } state;
+    Id id;
     Fetched fetched;
-    Outcome outcome;
-    uint64_t undo_mark;
     Cycle may_commit, ready_at, issued_at;
-    // Those who wait for this one form a list; a link is a waiter's Id times 16, plus its operand.
-    uint64_t first_waiter;
-    uint8_t unmet;
-    Wait wait;
-    bool squashed, in_reorder_buffer, in_issue_queue, executed, written_back;
-    // The producer of each source until dispatch, then the next link in that producer's list.
-    // A memory access has one more, for the store or fence that it must follow.
-    std::array<uint64_t, RVMOD_OPERANDS> links;
+    Link *first_waiter;
+    Outcome outcome;
+    size_t loads_before, stores_before; // places in their queues, for a memory access
+    Displaced displaced;                // by its first result
+    std::array<Link, 3> links;          // for its first sources
 
     const Instruction &instruction() const { return *fetched.instruction; }
 };
 
-// Every instruction between rename and commit, squashed ones included.
+// What only instructions with state registers need, kept apart so that entries stay small.
+struct Extension {
+    std::array<Displaced, RVMOD_STATE_REGISTERS> displaced;
+    std::array<Link, RVMOD_OPERANDS - 3> links;
+};
+
+// Every instruction between fetch and commit, squashed ones included.
 class Window {
   public:
-    explicit Window(size_t capacity)
-        : entries(power_of_two_at_least(capacity)), mask(entries.size() - 1)
+    Window(size_t renamed, size_t fetched)
+        : entries(renamed + fetched), extensions(entries.size()),
+          most_renamed(entries.size() - fetched)
     {
     }
 
-    Entry &operator[](Id id) { return entries[id & mask]; }
-    bool is_live(Id id) { return id >= oldest && !(*this)[id].squashed; }
-    bool is_pending(Id id) { return is_live(id) && !(*this)[id].written_back; }
-    bool full() const { return next - oldest > mask; }
+    Entry &operator[](Id id) { return entries[id]; }
+    Extension &extension_of(Id id) { return extensions[id]; }
+    bool is_live(Id id) { return id >= oldest && !entries[id].state.squashed; }
+    bool is_pending(Id id) { return is_live(id) && !entries[id].state.written_back; }
+    size_t room_to_rename() const { return most_renamed - (to_rename - oldest); }
     size_t capacity() const { return entries.size(); }
 
-    Id oldest = 1, next = 1;
+    Id oldest = 1, to_rename = 1;
 
   private:
-    std::vector<Entry> entries;
-    size_t mask;
+    Circle<Entry> entries;
+    Circle<Extension> extensions;
+    size_t most_renamed;
 };
 
 } // namespace rvmod::o3
