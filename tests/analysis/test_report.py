@@ -59,7 +59,57 @@ def test_recorded_results_give_every_table_and_figure_without_gem5(tmp_path):
     for number in range(3, 7):
         assert (tmp_path / "figures" / f"figure{number}.png").read_bytes().startswith(b"\x89PNG")
         assert "gem5 24.0.0.1" in (tmp_path / "figures" / f"figure{number}.svg").read_text()
-    assert (tmp_path / "report.html").read_text().count("data:image/svg+xml") == 5
+    assert (tmp_path / "report.html").read_text().count("data:image/svg+xml") == 6
+    assert len(table_rows(tmp_path, "claims")) == 22
+    assert all(row["the gap"] for row in table_rows(tmp_path, "claims"))
+    assert "figures/break-even.pdf" in (tmp_path / "report.tex").read_text()
+
+
+def test_claim_shows_both_of_the_papers_values_and_which_kernel_differs(tmp_path):
+    written(tmp_path / "results.csv", SAMPLE.replace("300000", "342415").replace("120000", "67841"))
+    rvmod("report", tmp_path)
+    (claim,) = table_rows(tmp_path, "claims")
+    assert (claim["printed"], claim["ours"][:4]) == ("2.76", "5.04")
+    assert "own cycles do not give its ratio" in claim["the gap"]
+    assert "takes 0% fewer cycles than its, our faster one 50% fewer" in claim["the gap"]
+
+
+def test_montgomery_is_compared_on_the_same_modulus_where_it_ran(tmp_path):
+    rows = [
+        "rns-mul-tuned,instruction,kawamura,64,3,2,4,1000,1,ok,4019",
+        "multiword-mul,none,none,64,3,2,4,3000,1,ok,4096",
+        "multiword-mul,none,none,63,3,2,4,2000,1,ok,4019",
+    ]
+    for count, speedup, note in ((2, "3.0", "a few percent longer"), (3, "2.0", "same modulus")):
+        lines = (f"model,riscv,o3,{row}\n" for row in rows[:count])
+        written(tmp_path / "results.csv", HEADER.replace("\n", ",modulus_bits\n") + "".join(lines))
+        rvmod("report", tmp_path)
+        assert table_rows(tmp_path, "tuned")[0]["speedup over plain Montgomery"] == speedup
+        assert note in (tmp_path / "report.md").read_text()
+
+
+def test_break_even_is_the_last_delay_before_the_first_loss(tmp_path):
+    cycles = {1: (10, 20, 30), 2: (40, 99, 101), "delay": (100, 90, 400)}
+    rows = [("pseudo-mersenne", 4, 100, 1)] + [
+        ("instruction", delay, count, interval)
+        for interval, counts in cycles.items()
+        for delay, count in zip((4, 8, 16), counts, strict=True)
+    ]
+    lines = (
+        "model,riscv,o3,rns-mul,{},kawamura,8,3,2,{},{},1,ok,{}\n".format(*row) for row in rows
+    )
+    written(tmp_path / "results.csv", HEADER.replace("\n", ",mulmod_interval\n") + "".join(lines))
+    assert rvmod("report", tmp_path).returncode == 0
+    (row,) = table_rows(tmp_path, "break-even")
+    assert list(row.values())[-3:] == ["16 or more", "8", "none"]
+
+
+def test_weak_baseline_alone_is_set_beside_labelled_recorded_results(tmp_path):
+    grid = '[[grid]]\nword = ["pseudo-mersenne", "instruction"]'
+    assert rvmod("sweep", written(tmp_path / "study.toml", grid), "--out", tmp_path).returncode == 0
+    assert "not from this sweep" in rvmod("report", tmp_path, COLUMNS="500").stdout
+    assert {row["engine"] for row in table_rows(tmp_path, "recorded-tuned")} == {"gem5"}
+    assert {row["engine"] for row in table_rows(tmp_path, "table1")} == {"model"}
 
 
 def test_earlier_studys_tables_do_not_linger(tmp_path):

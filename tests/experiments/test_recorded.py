@@ -7,12 +7,11 @@ from rvmod import paths
 from rvmod.analysis.paper_tables import published
 from rvmod.analysis.selection import MONTGOMERY, TUNED_INSTRUCTION, TUNED_STOCK, Selection, textbook
 from rvmod.experiments.study import find_study, load_study
-from rvmod.results.files import AXES
 from rvmod.results.merging import read_recorded
 from rvmod.results.reading import read_results
 from rvmod.toolchain.compilers import RISCV
 
-STUDIES = ["paper", "tuned", "variants"]
+STUDIES = ["paper", "tuned", "variants", "break-even"]
 
 
 @pytest.mark.parametrize("study", STUDIES)
@@ -32,12 +31,13 @@ def test_model_matches_the_recorded_results(study, tmp_path):
     assert rvmod("sweep", find_study(study), "--out", tmp_path).returncode == 0
     recorded, ours = read_recorded([study]), read_results(tmp_path)
     both = ours.rows[ours.rows["status"] == "ok"].merge(
-        recorded.rows, on=list(AXES), suffixes=("", "_gem5")
+        recorded.rows, on=recorded.identity, suffixes=("", "_gem5")
     )
     assert len(both) == (recorded.rows["isa"] == "riscv").sum()
     if recorded.provenance["compilers"]["riscv"] != RISCV.version:
         pytest.skip("every row is ok, but cycles were recorded with another compiler")
     stale = f"the kernels changed: record {paths.RECORDED.name}/{study} again"
+    assert ours.provenance["programs"].items() <= recorded.provenance["programs"].items(), stale
     assert (both["instructions"] == both["instructions_gem5"]).all(), stale
     errors = (both["cycles"] / both["cycles_gem5"] - 1).abs().groupby(both["core"])
     assert errors.mean().max() <= 0.03

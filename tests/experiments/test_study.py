@@ -4,6 +4,7 @@ from support import written
 from rvmod.errors import InputError
 from rvmod.experiments.plan import make_plan
 from rvmod.experiments.study import find_study, load_study
+from rvmod.machine import load_machine
 
 CLEAN = (
     '[[grid]]\ncore = ["o3"]\nword = ["pseudo-mersenne"]\nchannels = [8, 16, 24]\nmul_delay = [4]\n'
@@ -67,6 +68,12 @@ def test_study_reads_the_same_however_it_is_typed(typed, tmp_path):
             '[[grid]]\nchannels = "1..256"\nmul_delay = "1..100"\naddmod_delay = "1..100"',
             "the limit is 1,000,000",
         ),
+        ("[[grid]]\nchannels = 8\nmodulus_bits = 400", "give channels or modulus_bits"),
+        ("[[grid]]\nmodulus_bits = 20000", "modulus_bits must be from 8 to 16111"),
+        ("[[grid]]\nword_bits = 52", "word_bits must be from 63 to 64"),
+        ("[[grid]]\ncflags = '-D\"'", "cflags: No closing quotation"),
+        ("[[grid]]\nl1d_size_kib = [32, 48]", "grid 1: l1d: 48 KiB in 4 ways"),
+        ("[[grid]]\nl1d_ways = 2\nl1d.ways = 4", "l1d_ways is set twice"),
         ("channels = 8", "Axes belong under"),
         ("", "has no"),
         ("[[grid]\n", "not valid TOML.*line 1"),
@@ -78,6 +85,19 @@ def test_study_reads_the_same_however_it_is_typed(typed, tmp_path):
 def test_bad_study_is_refused_with_its_place(text, message, tmp_path):
     with pytest.raises(InputError, match=message):
         study_of(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        b"\xef\xbb\xbf[l1d]\r\nsize_kib = 64\r\n[units.div]\r\ndelay = { minor = 7, o3 = 7 }\r\n",
+        b'[L1D]\n"Size KiB" = "64"\n[UNITS.DIV]\nDELAY = 7.0',
+    ],
+)
+def test_machine_reads_the_same_however_it_is_typed(typed, tmp_path):
+    (tmp_path / "mine.toml").write_bytes(typed)
+    machine = study_of(tmp_path, 'machine = "mine.toml"\n[[grid]]').platform.machine
+    assert machine == load_machine().changed({"l1d.size_kib": 64, "units.div.delay": 7}, "test")
 
 
 def test_machine_file_changes_only_what_it_names(tmp_path):

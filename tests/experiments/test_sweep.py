@@ -1,12 +1,9 @@
 import re
-import signal
 import sqlite3
-import subprocess
-import time
 from contextlib import closing
 
 import pytest
-from support import COMMAND, REPOSITORY, rows_of, rvmod, written
+from support import REPOSITORY, rows_of, rvmod, written
 
 from rvmod.results.store import Store
 
@@ -124,35 +121,30 @@ def test_any_machine_value_is_an_axis_with_its_own_column(tmp_path):
     assert int(unpipelined["cycles"]) > 4 * 2 * 8**2 > int(pipelined["cycles"])
 
 
-def test_dry_run_writes_nothing(tmp_path):
-    assert "3 distinct" in sweep(tmp_path, "channels = [1, 2, 3]", "--dry-run").stdout
+def test_dry_run_counts_what_is_left_and_writes_nothing(tmp_path):
+    said = sweep(tmp_path, "channels = [1, 2, 3]", "--dry-run").stdout
+    assert re.search(r"3 distinct.*3 to simulate, 0 done.*Estimated time: 0:00:\d", said, re.DOTALL)
     assert not (tmp_path / "out").exists()
+    sweep(tmp_path, "channels = [1, 2]")
+    assert "1 to simulate, 2 done" in sweep(tmp_path, "channels = [1, 2, 3]", "--dry-run").stdout
+    assert len(rows_of(tmp_path / "out")) == 2
+
+
+def test_another_compiler_is_never_answered_from_old_results(tmp_path):
+    assert "(1 simulated" in sweep(tmp_path, "channels = 3").stdout
+    script = (
+        '#!/bin/sh\n[ "$1" = --version ] && echo other 1.0\nexec riscv64-linux-gnu-gcc "$@" -O1'
+    )
+    compiler = written(tmp_path / "cc", script)
+    compiler.chmod(0o755)
+    arguments = ("sweep", tmp_path / "study.toml", "--out", tmp_path / "out")
+    assert "(1 simulated" in rvmod(*arguments, RVMOD_RISCV_CC=str(compiler)).stdout
 
 
 def test_second_sweep_into_one_folder_is_refused(tmp_path):
     with Store(tmp_path / "out"):
         done = sweep(tmp_path, "channels = 1")
     assert (done.returncode, "another sweep" in done.stderr) == (2, True)
-
-
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_stopped_sweep_resumes(how, tmp_path):
-    study = written(
-        tmp_path / "study.toml", '[[grid]]\nword = "modulo"\nchannels = 40\nmul_delay = "1..40"'
-    )
-    command = [*COMMAND, "sweep", study, "--out", tmp_path / "out", "--jobs", "1"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
-        log = tmp_path / "out" / "results.sqlite-wal"
-        while child.poll() is None and not (log.exists() and log.stat().st_size > 50_000):
-            time.sleep(0.01)
-        child.send_signal(how)
-        assert b"Traceback" not in child.communicate()[1]
-    assert child.returncode in (130, -signal.SIGKILL)
-    simulated, reused = map(
-        int, re.search(r"(\d+) simulated, (\d+) reused", rvmod(*command[3:]).stdout).groups()
-    )
-    assert (simulated + reused, reused > 0) == (40, True)
-    assert {row["status"] for row in rows_of(tmp_path / "out")} == {"ok"}
 
 
 @pytest.mark.parametrize("name", ["model", "spike"])

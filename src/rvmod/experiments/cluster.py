@@ -69,10 +69,14 @@ def _simulate_on_worker(parcel: bytes, job: Job) -> Outcome:
 def connect(address: str) -> Any:
     try:
         from distributed import Client
+        from distributed.comm import resolve_address
     except ImportError as error:
         raise InputError("--scheduler needs Dask: pip install 'rvmod[cluster]'.") from error
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    # A lost connection is reported once, by as_finished_on.
+    for name in ("distributed", "distributed.client", "tornado"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
+        resolve_address(address)
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from error
