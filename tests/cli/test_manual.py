@@ -1,14 +1,11 @@
 """The manual's examples work as printed, and its figures are the recorded ones."""
 
 import re
+import runpy
 import shlex
 
 import pytest
 from support import REPOSITORY, rvmod, written
-
-from rvmod.analysis.answer import speedups
-from rvmod.analysis.selection import Selection
-from rvmod.results.merging import read_recorded
 
 
 def blocks(page):
@@ -48,30 +45,30 @@ def test_example_study_and_machine_are_valid(tmp_path):
     assert "128 configurations" in done.stdout
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/results.md"])
-def test_headline_speedups_are_the_recorded_ones(page):
-    text = (REPOSITORY / page).read_text()
-    pairs = [
-        re.findall(r"(\d\.\d\d) times", sentence)
-        for sentence in speedups(Selection(read_recorded()))[1:]
-    ]
-    assert [f"| {minor} | {o3} |" in text for minor, o3 in pairs] == [True] * 3
+def test_tables_are_those_of_the_recorded_results():
+    manual = runpy.run_path(REPOSITORY / "analysis" / "manual.py")
+    for page in manual["pages"]():
+        text = page.read_text()
+        assert manual["with_current_tables"](text) == text, "run python analysis/manual.py"
 
 
-def test_cycle_counts_in_the_results_page_are_recorded_ones():
-    recorded = {
-        cycles
-        for study in ("paper", "tuned", "variants")
-        for cycles in read_recorded([study]).rows["cycles"]
-    }
-    rows = re.findall(r"^\|.*", (REPOSITORY / "docs/results.md").read_text(), re.MULTILINE)
-    shown = {
-        int(cell.replace(",", ""))
-        for row in rows
-        for cell in re.findall(r"\| (\d+,\d{3})(?= \|)", row)
-    }
-    assert len(shown) > 20
-    assert shown <= recorded
+def test_commands_on_folders_run(tmp_path):
+    ((_, commands),) = blocks("docs/reports.md")
+    for line in commands.splitlines():
+        assert rvmod(*shlex.split(line)[1:], cwd=tmp_path).returncode == 0, line
+
+
+def test_python_example_prints_speedups(capsys):
+    exec(blocks("docs/python.md")[0][1], {})
+    assert len(re.findall(r"^\d+ +[12]\.\d", capsys.readouterr().out, re.MULTILINE)) == 3
+
+
+def test_example_kernel_is_ok(tmp_path):
+    written(
+        tmp_path / "mine.c", next(text for kind, text in blocks("docs/kernels.md") if kind == "c")
+    )
+    study = written(tmp_path / "study.toml", '[[grid]]\nkernel = "mine.c"')
+    assert "1 ok" in rvmod("sweep", study, "--out", tmp_path).stdout
 
 
 def test_links_lead_somewhere():

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -96,13 +96,16 @@ def print_table(table: Table, console: Console, most_rows: int = 60) -> None:
     console.print(Group(*(Text(note, "dim") for note in table.notes)))
 
 
-def as_markdown(table: Table) -> str:
+def markdown_grid(table: Table, escape: Callable[[str], str] = escape_markdown) -> str:
     def line(cells: Sequence[str]) -> str:
-        return f"| {' | '.join(map(escape_markdown, cells))} |\n"
+        return f"| {' | '.join(map(escape, cells))} |\n"
 
     rule = "".join("--:|" if numeric else "---|" for numeric in table.numeric)
-    body = line(table.headings) + f"|{rule}\n" + "".join(map(line, table.cells))
-    return f"{body}\n{escape_markdown(' '.join([table.source, *table.notes]))}\n"
+    return line(table.headings) + f"|{rule}\n" + "".join(map(line, table.cells))
+
+
+def as_markdown(table: Table) -> str:
+    return f"{markdown_grid(table)}\n{escape_markdown(' '.join([table.source, *table.notes]))}\n"
 
 
 def as_csv(table: Table, engine: str) -> str:

@@ -71,7 +71,7 @@ def connect(address: str) -> Any:
         from distributed import Client
         from distributed.comm import resolve_address
     except ImportError as error:
-        raise InputError("--scheduler needs Dask: pip install 'rvmod[cluster]'.") from error
+        raise InputError("--scheduler needs Dask: pip install distributed.") from error
     # A lost connection is reported once, by as_finished_on.
     for name in ("distributed", "distributed.client", "tornado"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
