@@ -11,7 +11,7 @@ ifeq ($(origin GEM5),environment)
 sim-sweep: ENGINE = --engine model
 endif
 
-.PHONY: help sim-sweep test spike-check binutils lint packages
+.PHONY: help sim-sweep test bench library install spike-check binutils lint packages
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -22,8 +22,19 @@ sim-sweep: .venv/installed ## Run a study and report [STUDY=paper] [OUT=dir] [GE
 	@$(RVMOD) report "$(OUT)"
 
 test: .venv/installed-dev ## Run the tests, with gem5 if $GEM5 names it or it is on PATH
-	@scripts/install-packages x86 test spike binutils binutils-source
+	@scripts/install-packages x86 test native spike binutils binutils-source
 	.venv/bin/pytest -n auto
+
+bench: .venv/installed ## Time the native kernels beside GMP and OpenSSL, into results/bench
+	@scripts/install-packages native
+	$(RVMOD) bench --csv results/bench/bench.csv --figure results/bench/ratios.png
+
+library: ## Build the C library in build/library
+	@scripts/install-packages library
+	$(MAKE) -f kernels/native/Makefile
+
+install: library ## Install the C library [PREFIX=/usr/local] [DESTDIR=dir]
+	$(MAKE) -f kernels/native/Makefile install
 
 spike-check: .venv/installed-dev ## Run every kernel variant and the conformance cases on Spike
 	@scripts/install-packages spike
@@ -37,7 +48,7 @@ binutils: .venv/installed ## Build as and objdump with the extension [ISA=file] 
 		build/binutils $(foreach file,$(ISA),--isa "$(file)")
 
 lint: .venv/installed-dev ## Run the linters and the type checker
-	@scripts/install-packages test lint
+	@scripts/install-packages test native lint
 	scripts/lint
 
 packages:

@@ -1,9 +1,7 @@
 """Runs the kernels on this machine, compiled with checks for undefined behaviour."""
 
 import ctypes
-import dataclasses
 import functools
-from collections.abc import Sequence
 
 from support import EXAMPLES, REPOSITORY
 
@@ -11,6 +9,8 @@ from rvmod import paths
 from rvmod.isa.description import load_instructions
 from rvmod.isa.generate import include_folders
 from rvmod.kernels.building import INCLUDES
+from rvmod.native.inversion import as_structure
+from rvmod.native.library import as_array
 from rvmod.toolchain.cache import cached, sources_digest
 from rvmod.toolchain.compilers import HOST_C
 
@@ -39,22 +39,6 @@ def library(source, *arguments):
     )
 
 
-def as_array(words):
-    return (ctypes.c_uint64 * len(words))(*words)
-
-
-def as_structure(value, kept):
-    """Every field of the library's structures takes one word."""
-    fields = []
-    for item in (getattr(value, field.name) for field in dataclasses.fields(value)):
-        if isinstance(item, Sequence):
-            kept.append(as_array(item))
-            fields.append(ctypes.addressof(kept[-1]))
-        else:
-            fields += [item] if isinstance(item, int) else as_structure(item, kept)
-    return fields
-
-
 class HostKernel:
     def __init__(self, variant, workload, *arguments):
         self.function = library(variant.source, *variant.definitions, *arguments)[
@@ -62,8 +46,7 @@ class HostKernel:
         ]
         self.arrays = []
         self.system = as_array(as_structure(workload.system(), self.arrays))
-        # The sizes that the headers' scratch macros promise.
-        self.room = 4 * workload.size + 32 if workload.family == "rns" else 6 * workload.size + 64
+        self.room = workload.scratch_words
         self.scratch = as_array([CANARY] * (self.room + 64))
 
     def chain(self, x, y, rounds=1):

@@ -14,9 +14,6 @@
 /* Channels are independent, so taking a few at once hides the latency of each. */
 enum { LANES = 4 };
 
-/* Kawamura's estimate keeps this many bits of each digit: enough for 256 channels. */
-enum { ESTIMATE_BITS = 9 };
-
 typedef enum { PRODUCT, SCALED_PRODUCT, MULTIPLE } product_form;
 
 RVMOD_SPECIALISED void multiply_lanes(uint64_t *out, const uint64_t *a, const uint64_t *b,
@@ -71,10 +68,11 @@ static void mixed_radix_digits(uint64_t *digits, const uint64_t *residues,
 /* How many times M' the sum of the digits' terms exceeds their value by. */
 static uint64_t estimate_overflow(const uint64_t *digits, size_t n)
 {
-    uint64_t fraction = 1U << (ESTIMATE_BITS - 1);
+    uint64_t fraction = 1U << (RVMOD_ESTIMATE_BITS - 1);
     for (size_t j = 0; j < n; j++)
-        fraction += digits[j] >> (RVMOD_WORD_BITS - ESTIMATE_BITS);
-    return fraction >> ESTIMATE_BITS;
+        fraction += digits[j] >> (RVMOD_WORD_BITS - RVMOD_ESTIMATE_BITS);
+    RVMOD_COUNT(cox_additions, n);
+    return fraction >> RVMOD_ESTIMATE_BITS;
 }
 
 /* Fills z's first base from its second, exactly. */

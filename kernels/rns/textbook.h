@@ -11,9 +11,4 @@ static inline uint64_t dot(uint64_t sum, const uint64_t *a, const uint64_t *b, s
     return sum;
 }
 
-static void extend(uint64_t *sums, uint64_t *digits, const rvmod_rns_extension *extension, size_t n)
-{
-    for (size_t j = 0; j < n; j++)
-        sums[j] =
-            dot(sums[j], digits, extension->table + j * n, n, word_channel(extension->moduli[j]));
-}
+#include "rows.h"

@@ -11,7 +11,7 @@ from rvmod.results.merging import read_recorded
 from rvmod.results.reading import read_results
 from rvmod.toolchain.compilers import RISCV
 
-STUDIES = ["paper", "tuned", "variants", "break-even"]
+STUDIES = ["paper", "tuned", "variants", "break-even", "applications"]
 
 
 @pytest.mark.parametrize("study", STUDIES)

@@ -11,6 +11,14 @@
 #define RVMOD_WORD_BITS 63
 #endif
 
+/* Kawamura's estimate keeps this many bits of each digit: enough for 256 channels. */
+enum { RVMOD_ESTIMATE_BITS = 9 };
+
+/* Only a counting back end defines it. */
+#ifndef RVMOD_COUNT
+#define RVMOD_COUNT(what, number) ((void)0)
+#endif
+
 /* Prepares for arithmetic modulo m. Its result is the `channel` of the other operations, and is
  * valid until the next call. */
 static inline uint64_t word_channel(uint64_t m);

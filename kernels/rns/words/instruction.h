@@ -12,3 +12,7 @@ static inline uint64_t word_mul_add(uint64_t a, uint64_t b, uint64_t sum, uint64
 }
 
 static inline uint64_t word_sub(uint64_t a, uint64_t b, uint64_t m) { return submod(a, b, m); }
+
+#define RVMOD_HAS_REDUCED_SUMS
+#define word_sum(a, b, m, channel) addmod(a, b, channel)
+#define word_difference(a, b, m, channel) submod(a, b, channel)

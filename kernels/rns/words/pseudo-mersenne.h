@@ -42,3 +42,7 @@ static inline uint64_t word_sub(uint64_t a, uint64_t b, uint64_t m)
 {
     return word_settle(a, m - word_settle(b, 0, m), m);
 }
+
+#define RVMOD_HAS_REDUCED_SUMS
+#define word_sum(a, b, m, channel) word_settle(a, b, channel)
+#define word_difference(a, b, m, channel) word_settle(a, (m) - (b), channel)

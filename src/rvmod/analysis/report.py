@@ -11,10 +11,10 @@ from rich.console import Console
 from rich.text import Text
 
 from rvmod import paths
-from rvmod.analysis import answer, claims, paper_tables, worth_tables
+from rvmod.analysis import answer, applications, claims, paper_tables, worth_tables
 from rvmod.analysis.break_even import Maps, break_even
 from rvmod.analysis.figures import Figure, all_figures
-from rvmod.analysis.selection import NAMES, Selection
+from rvmod.analysis.selection import Selection
 from rvmod.analysis.table import (
     Table,
     as_csv,
@@ -30,7 +30,8 @@ from rvmod.results.reading import Results
 
 # In the order of the report.
 _NAMES = (
-    *("tuned", "recorded-tuned", "break-even", "recorded-break-even", "claims"),
+    *("tuned", "recorded-tuned", "break-even", "recorded-break-even"),
+    *("applications", "claims"),
     *("table1", "table2", "table3", "delays", "configurations", "confirmation"),
     *("figure3", "figure4", "figure5", "figure6"),
 )
@@ -56,12 +57,13 @@ def _own_contents(selection: Selection) -> Contents:
         paper_tables.table3,
         worth_tables.delays,
         worth_tables.tuned,
+        applications.applications,
     )
     tables = [table for make in makers if (table := make(selection))]
     tables += [maps.table()] if maps else []
     names = {*selection.measured["word"], *selection.measured["kernel"]}
-    has_own_files = any("." in name for name in names - NAMES.keys())
-    is_unusual = has_own_files or selection.results.extra_axes or not tables
+    is_left_out = any("." in name or name == "pmns-mul" for name in names)
+    is_unusual = is_left_out or selection.results.extra_axes or not tables
     last = [worth_tables.configurations] if is_unusual else []
     tables += [table for make in (*last, worth_tables.confirmation) if (table := make(selection))]
     figures: list[Figure | Maps] = [*([maps] if maps else []), *all_figures(selection)]

@@ -19,6 +19,7 @@ NAMES = {
     "shenoy-kumaresan": "Shenoy-Kumaresan",
 }
 
+_WITHOUT_WORDS = ("multiword-", "pmns-")
 _STOCK_WORDS = ("modulo", "pseudo-mersenne", "none")
 
 
@@ -125,8 +126,8 @@ class Selection:
         table: dict[tuple[object, ...], dict[tuple[int, int], int]] = {}
         for row in Results(self._rows, {}).records():
             program = Program(row["kernel"], row["word"], row["extension"], row["isa"])
-            if program.kernel == MONTGOMERY.kernel:
-                program = MONTGOMERY.on(program.isa)
+            if program.kernel.startswith(_WITHOUT_WORDS) and "." not in program.kernel:
+                program = replace(program, word="none", extension="none")
             delays = Delays(row["addmod_delay"], row["mulmod_delay"], row["mul_delay"])
             size = (row["channels"], row.get("modulus_bits") or 0)
             table.setdefault(_key(program, row["core"], delays), {})[size] = row["cycles"]
@@ -135,7 +136,7 @@ class Selection:
     @cached_property
     def modulus_bits(self) -> dict[int, int]:
         """The size of p that each number of RNS channels ran with, or 0 where it is unknown."""
-        rows = self._rows[self._rows["kernel"] != MONTGOMERY.kernel]
+        rows = self._rows[self._rows["kernel"].isin([PAPER_STOCK.kernel, TUNED_STOCK.kernel])]
         bits = rows["modulus_bits"].fillna(0) if "modulus_bits" in rows else [0] * len(rows)
         return dict(sorted(zip(map(int, rows["channels"]), map(int, bits), strict=True)))
 
@@ -166,6 +167,10 @@ class Selection:
     ) -> int | None:
         found = self._found(program, core, channels, delays)
         return found[1] if found else None
+
+    def by_modulus_bits(self, program: Program, core: str) -> dict[int, int]:
+        sizes = self._cycles.get(_key(program, core, SHORT), {})
+        return {bits: cycles for (_, bits), cycles in sizes.items()}
 
     def montgomery_differs(self, core: str, channels: int) -> bool:
         """Whether plain Montgomery ran only with a word a channel, and so on another p."""

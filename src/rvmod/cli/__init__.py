@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from rvmod import __version__
-from rvmod.cli import patch, report, results, run, sweep, validate
+from rvmod.cli import calc, native, patch, report, results, run, sweep, validate
 from rvmod.errors import RvmodError
 
 INTERRUPTED = 130
@@ -28,6 +28,10 @@ app.command()(run.run)
 app.command()(validate.validate)
 app.command()(patch.patch)
 app.command()(patch.intrinsics)
+app.command()(native.params)
+app.command()(native.sign)
+app.command()(native.bench)
+app.add_typer(calc.app, name="calc")
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from rvmod.errors import InputError
 
 EngineName = Annotated[
     str, typer.Option("--engine", metavar="model|gem5|spike", help="What runs the programs.")
@@ -23,3 +26,20 @@ IsaFiles = Annotated[
 MachineFile = Annotated[
     Path | None, typer.Option("--machine", metavar="FILE", help="A machine description.")
 ]
+NumberSystem = Annotated[str, typer.Option("--system", metavar="rns|pmns")]
+Backend = Annotated[
+    str | None, typer.Option("--backend", metavar="NAME", help="[default: the fastest]")
+]
+
+
+def integer(text: str) -> int:
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)
+    plain = text.strip().lower()
+    try:
+        return int(plain, 16 if plain.lstrip("+-").startswith("0x") else 10)
+    except ValueError as error:
+        shown = text if len(text) <= 40 else f"{text[:40]}..."
+        raise InputError(
+            f'"{shown}" is not a whole number, in decimal or in hexadecimal after 0x.'
+        ) from error

@@ -8,7 +8,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-_SECONDS_BETWEEN_LINES = 30
+_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_LATTICE_LINES = 30, 3
 
 
 @contextmanager
@@ -40,3 +40,16 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
                 console.print(f"{label} {done}/{total}, {left} left", highlight=False)
 
         yield update
+
+
+def lattice_progress() -> Callable[[str, float], None]:
+    """Silent until a search has gone on for a few seconds."""
+    console, last_line = Console(stderr=True), time.monotonic()
+
+    def update(shape: str, done: float) -> None:
+        nonlocal last_line
+        if time.monotonic() - last_line >= _SECONDS_BETWEEN_LATTICE_LINES:
+            last_line = time.monotonic()
+            console.print(f"Reducing the lattice for {shape}: {done:.0%}", highlight=False)
+
+    return update

@@ -12,11 +12,11 @@ from rvmod.errors import InputError
 from rvmod.experiments.grids import DEFAULTS, Grid, GridReader, Value
 from rvmod.isa.description import InstructionSet, load_instructions
 from rvmod.kernels.catalog import (
-    MULTIWORD,
     NOT_APPLICABLE,
     Variant,
     fewest_channels,
     largest_modulus_bits,
+    system_of,
 )
 from rvmod.machine import CORES, Machine, load_machine
 
@@ -71,7 +71,9 @@ def find_study(name: str) -> Path:
 
 def _variant(chosen: Table, grid: Grid) -> Variant:
     kernel, word_bits, bits = chosen["kernel"], chosen["word_bits"], chosen.pop("modulus_bits")
-    if kernel == MULTIWORD:
+    if isinstance(kernel, str) and kernel.endswith("-p256"):
+        bits = 256
+    if system_of(kernel) != "rns":
         chosen |= {axis: NOT_APPLICABLE for axis in ("word", "extension") if axis not in grid}
     if bits:
         chosen["channels"] = channels = fewest_channels(kernel, bits, word_bits)

@@ -31,7 +31,7 @@ ISA_FLAGS = {
     "riscv": ("-march=rv64gc", "-mabi=lp64d", "-mcmodel=medany", "-fsched-pressure"),
     "x86": ("-march=x86-64", "-fcf-protection=none"),
 }
-INCLUDES = tuple(paths.KERNELS / name for name in ("include", "programs", "rns"))
+INCLUDES = tuple(paths.KERNELS / name for name in ("include", "programs", "rns", "applications"))
 RUNTIME = paths.KERNELS / "runtime"
 
 _SPIKE_INSTRUCTIONS_PER_TICK = 100

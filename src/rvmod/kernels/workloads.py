@@ -5,7 +5,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from rvmod.kernels.catalog import MULTIWORD, Variant
+from rvmod.kernels.catalog import Variant
 from rvmod.params import c_source, multiword, rns
 from rvmod.params.tables import make_tables
 
@@ -14,7 +14,8 @@ class Workload(ABC):
     """A chain of Montgomery products z = z y, starting from z = x."""
 
     family: str  # the library's name for the kernel
-    size: int  # its argument to the scratch macro
+    size: int  # its channels, digits or coefficients
+    scratch_words: int
 
     def __init__(self, p: int, radix: int, bound: int) -> None:
         self.p, self.radix, self.bound = p, radix, bound
@@ -29,20 +30,26 @@ class Workload(ABC):
     @abstractmethod
     def system(self) -> object: ...
 
+    def _definitions(self) -> str:
+        """Of `parameters`, and of `product(z, y, scratch)`."""
+        family = self.family
+        return (
+            f"#include <rvmod/{family}.h>\n"
+            + c_source.structure(f"rvmod_{family}_system", "parameters", self.system())
+            + f"#define product(z, y, scratch) rvmod_{family}_mul(z, z, y, &parameters, scratch)\n"
+        )
+
     def source(self, x: int, y: int, rounds: int) -> str:
         """The definitions that kernels/programs/workload.h declares."""
-        family, start = self.family, self.encode(x)
-        scratch_words = f"RVMOD_{family.upper()}_SCRATCH_WORDS({self.size})"
+        start = self.encode(x)
         return (
-            f'#include <rvmod/{family}.h>\n#include "workload.h"\n'
-            + c_source.structure(f"rvmod_{family}_system", "parameters", self.system())
+            '#include "workload.h"\n'
+            + self._definitions()
             + c_source.array("static const uint64_t factor", self.encode(y))
             + c_source.array("uint64_t workload_result", start)
-            + f"_Alignas(64) static uint64_t scratch[{scratch_words}];\n"
+            + f"_Alignas(64) static uint64_t scratch[{self.scratch_words}];\n"
             f"const size_t workload_rounds = {rounds}, workload_result_words = {len(start)};\n"
-            "void workload_step(void) {\n"
-            f"rvmod_{family}_mul(workload_result, workload_result, factor, "
-            "&parameters, scratch);}\n"
+            "void workload_step(void) { product(workload_result, factor, scratch); }\n"
         )
 
     def is_right(self, words: Sequence[int], x: int, y: int, rounds: int) -> bool:
@@ -58,7 +65,7 @@ class RnsWorkload(Workload):
     def __init__(self, bases: rns.RnsSystem, extension: str, layout: str) -> None:
         super().__init__(bases.p, bases.first.product, bases.bound)
         self.bases, self.extension, self.layout = bases, extension, layout
-        self.size = bases.channels
+        self.size, self.scratch_words = bases.channels, 4 * bases.channels + 32
 
     def encode(self, value: int) -> list[int]:
         return self.bases.words(value)
@@ -79,7 +86,7 @@ class MultiwordWorkload(Workload):
 
     def __init__(self, p: int) -> None:
         self.constants = multiword.make_system(p)
-        self.size = self.constants.digits
+        self.size, self.scratch_words = self.constants.digits, 6 * self.constants.digits + 64
         super().__init__(p, self.constants.montgomery_radix, 2 * p)
 
     def encode(self, value: int) -> list[int]:
@@ -102,7 +109,7 @@ def seeded_inputs(bits: int) -> tuple[int, int, int]:
 
 
 def make_workload(variant: Variant, p: int) -> Workload:
-    if variant.kernel == MULTIWORD:
+    if variant.system == "multiword":
         return MultiwordWorkload(p)
     bases = rns.make_system(p, variant.channels, variant.word_bits)
     return RnsWorkload(bases, variant.extension, variant.layout)

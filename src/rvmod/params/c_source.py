@@ -5,6 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 
+def to_words(value: int, count: int) -> list[int]:
+    """Least significant first, in two's complement."""
+    return [value >> 64 * place & (1 << 64) - 1 for place in range(count)]
+
+
+def from_words(words: Sequence[int]) -> int:
+    return sum(word << 64 * place for place, word in enumerate(words))
+
+
 def array(declaration: str, words: Sequence[int]) -> str:
     """Arrays start on a cache line, so that cycles do not depend on their neighbours."""
     body = ",".join(f"{word:#x}" for word in words) or "0"

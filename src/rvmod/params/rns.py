@@ -1,5 +1,6 @@
 """Chooses the two bases for a modulus, and proves the bounds that the kernel relies on."""
 
+import contextlib
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from itertools import islice
 from rvmod.errors import InputError
 
 MOST_CHANNELS = 256
-ESTIMATE_BITS = 9  # Kawamura's t, as in kernels/rns/rns.c
+ESTIMATE_BITS = 9  # Kawamura's t, as in <rvmod/word.h>
 LARGEST_OFFSET = 1 << 16
 
 
@@ -56,7 +57,7 @@ class RnsSystem:
             "M must be at least (n + 1)^2 p": self.first.product >= (n + 1) * self.bound,
             "M' must be at least 2 (n + 1) p": self.second.product >= 2 * self.bound,
             "Kawamura's estimate must be exact": 2 * n <= 1 << ESTIMATE_BITS
-            and _estimate_error_is_small(offsets[n:], w),
+            and estimate_error_is_small(offsets[n:], w),
         }
         for condition, holds in conditions.items():
             if not holds:
@@ -77,15 +78,16 @@ class RnsSystem:
         return [*self.first.residues(value), *self.second.residues(value), value % (1 << 64)]
 
 
-def _estimate_error_is_small(offsets: Sequence[int], word_bits: int) -> bool:
+def estimate_error_is_small(offsets: Sequence[int], word_bits: int) -> bool:
     """The estimate must never be half a unit short. A digit loses its low bits, and c / 2^w more
     by being divided by 2^w in place of m; the shortfall is a whole number of steps of 2^-t."""
     step = 1 << (word_bits - ESTIMATE_BITS)
     return len(offsets) * step + sum(offsets) <= (1 << (word_bits - 1)) + step
 
 
-def _coprime_moduli(word_bits: int, avoid: int) -> Iterator[int]:
-    for candidate in range((1 << word_bits) - 1, (1 << word_bits) - LARGEST_OFFSET, -2):
+def coprime_moduli(word_bits: int, avoid: int, step: int = 2) -> Iterator[int]:
+    """Downwards from 2^w, each 1 modulo `step`."""
+    for candidate in range((1 << word_bits) - step + 1, (1 << word_bits) - LARGEST_OFFSET, -step):
         if math.gcd(candidate, avoid) == 1:
             avoid *= candidate
             yield candidate
@@ -110,5 +112,14 @@ def make_system(p: int, channels: int, word_bits: int = 63) -> RnsSystem:
         raise InputError(f"channels must be from 1 to {MOST_CHANNELS}, not {channels}.")
     if p < 2:
         raise InputError(f"the modulus must be at least 2, not {p}.")
-    moduli = tuple(islice(_coprime_moduli(word_bits, p), 2 * channels))
+    moduli = tuple(islice(coprime_moduli(word_bits, p), 2 * channels))
     return RnsSystem(p, Base(moduli[:channels]), Base(moduli[channels:]), word_bits)
+
+
+def smallest_system(p: int, word_bits: int, least_channels: int = 1) -> RnsSystem:
+    for channels in range(max(least_channels, p.bit_length() // word_bits), MOST_CHANNELS + 1):
+        with contextlib.suppress(InputError):
+            return make_system(p, channels, word_bits)
+    raise InputError(
+        f"a {p.bit_length():,}-bit modulus is too large for words of {word_bits} bits."
+    )

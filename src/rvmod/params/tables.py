@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from rvmod.params.c_source import to_words
 from rvmod.params.rns import Base, RnsSystem
 
 WORD = 1 << 64
@@ -95,7 +96,7 @@ def _grouped(
     table = [
         row[group] for rows_of_pass in passes for group in range(groups) for row in rows_of_pass
     ]
-    words = [value >> 64 * place & WORD - 1 for value in cofactors for place in range(size - 1)]
+    words = [word for value in cofactors for word in to_words(value, size - 1)]
     return Extension(total.target.moduli, table, words, size, groups)
 
 

@@ -96,7 +96,9 @@ def merge_folders(folders: Sequence[Path], out: Path) -> Results:
     return merged
 
 
-def read_recorded(studies: Sequence[str] = ("paper", "tuned", "break-even")) -> Results:
+def read_recorded(
+    studies: Sequence[str] = ("paper", "tuned", "break-even", "applications"),
+) -> Results:
     """Shipped gem5 results, as one set."""
     merged = merge({study: read_results(paths.RECORDED / study) for study in studies})
     return Results(merged.rows, merged.provenance | {"recorded": True})

@@ -1,0 +1,54 @@
+/* What the applications are written over: RNS if RVMOD_WORDS names a word back end, else plain
+ * multiword numbers. Values are in Montgomery form, and sums are not reduced. */
+#ifndef RVMOD_FIELD_H
+#define RVMOD_FIELD_H
+
+#include <rvmod/multiword.h>
+#include <rvmod/rns.h>
+#include <rvmod/wide.h>
+
+typedef struct {
+#ifdef RVMOD_WORDS
+    rvmod_rns_system system;
+#else
+    rvmod_multiword_system system;
+#endif
+    size_t words, bits;     /* of a value, and of p */
+    size_t product_scratch; /* an application's own values come after this much of the scratch */
+    const uint64_t *one, *radix_squared, *plain_one;
+    const uint64_t *p_minus_two;
+    const uint64_t *near, *far; /* multiples of p above 16 and 32 products, to subtract from */
+} field;
+
+enum { FIELD_SCRATCH_VALUES = 40 };
+
+/* z = x^exponent. Its running time depends only on the sizes. */
+void field_power(uint64_t *z, const uint64_t *x, const uint64_t *exponent, const field *in,
+                 uint64_t *scratch);
+
+/* z = x^(p - 2), which for a prime p is 1 / x. The second takes and gives plain integers. */
+void field_invert(uint64_t *z, const uint64_t *x, const field *in, uint64_t *scratch);
+void field_invert_plain(uint64_t *z, const uint64_t *x, const field *in, uint64_t *scratch);
+
+/* A multiple of a point of P-256. Both points are a value x, then a value y.
+ * Requires 0 < scalar < the order. Its running time depends on the scalar. */
+void p256_multiply(uint64_t *multiple, const uint64_t *scalar, const uint64_t *point,
+                   const field *in, uint64_t *scratch);
+
+static inline void field_copy(uint64_t *z, const uint64_t *x, const field *in)
+{
+    for (size_t i = 0, words = in->words; i < words; i++)
+        z[i] = x[i];
+}
+
+static inline void field_mul(uint64_t *z, const uint64_t *x, const uint64_t *y, const field *in,
+                             uint64_t *scratch)
+{
+#ifdef RVMOD_WORDS
+    rvmod_rns_mul(z, x, y, &in->system, scratch);
+#else
+    rvmod_multiword_mul(z, x, y, &in->system, scratch);
+#endif
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* z = x + y, or with a multiple of p as `offset`, z = x + offset - y. */
+#include "field.h"
+
+#ifdef RVMOD_WORDS
+
+#include RVMOD_WORDS
+/* The order matters. */
+#include "reduced-sums.h"
+
+RVMOD_SPECIALISED void field_combine(uint64_t *z, const uint64_t *x, const uint64_t *y,
+                                     const uint64_t *offset, const field *in)
+{
+    const size_t n = in->system.channels;
+    const uint64_t *moduli[2] = {in->system.to_first.moduli, in->system.to_second.moduli};
+    for (size_t j = 0; j < n; j++) {
+        uint64_t results[2];
+        RVMOD_UNROLLED
+        for (size_t base = 0; base < 2; base++) {
+            const size_t i = base * n + j;
+            const uint64_t m = moduli[base][j], channel = word_channel(m);
+            results[base] =
+                word_sum(x[i], offset == NULL ? y[i] : word_difference(offset[i], y[i], m, channel),
+                         m, channel);
+        }
+        z[j] = results[0];
+        z[n + j] = results[1];
+    }
+    z[2 * n] = x[2 * n] + (offset == NULL ? y[2 * n] : offset[2 * n] - y[2 * n]);
+}
+
+#else
+
+RVMOD_SPECIALISED void field_combine(uint64_t *z, const uint64_t *x, const uint64_t *y,
+                                     const uint64_t *offset, const field *in)
+{
+    int64_t sum = 0;
+    for (size_t i = 0, words = in->words; i < words; i++) {
+        sum = (sum >> RVMOD_DIGIT_BITS) +
+              (int64_t)(x[i] + (offset == NULL ? y[i] : offset[i] - y[i]));
+        z[i] = (uint64_t)sum & ((UINT64_C(1) << RVMOD_DIGIT_BITS) - 1);
+    }
+}
+
+#endif
+
+static void field_add(uint64_t *z, const uint64_t *x, const uint64_t *y, const field *in)
+{
+    field_combine(z, x, y, NULL, in);
+}
+
+__attribute__((nonnull)) static void field_sub(uint64_t *z, const uint64_t *x, const uint64_t *y,
+                                               const uint64_t *offset, const field *in)
+{
+    field_combine(z, x, y, offset, in);
+}

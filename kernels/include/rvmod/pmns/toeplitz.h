@@ -1,0 +1,105 @@
+/* The product with one short polynomial M that is zero modulo p. Modulo X^n - lambda all three
+ * multiplications are by Toeplitz matrices, and one of those takes three of half the size:
+ *
+ *   | T1 T0 | |v0|   | P + (T0 - T1) v1 |
+ *   | T2 T1 | |v1| = | P + (T2 - T1) v0 |   with P = T1 (v0 + v1).
+ *
+ * A matrix is its diagonals, from the top right. The tables are -1 / M and M, already split. Each
+ * level adds a bit to the quotient's sums, which is why phi is that much below 2^64. */
+
+enum { BLOCK = N >> PMNS_LEVELS };
+
+typedef struct __attribute__((may_alias)) {
+    product_sum sums[N], multiple[N];
+} workspace;
+
+static inline size_t table_words(int level)
+{
+    static const size_t blocks[] = {1, 3, 9, 27, 81, 243};
+    return blocks[level] * (2 * BLOCK - 1);
+}
+
+static inline uint64_t add_low_product(uint64_t sum, uint64_t a, uint64_t b) { return sum + a * b; }
+
+#define BLOCK_PRODUCT(name, sum_type, add)                                                         \
+    static inline void name(sum_type *restrict out, const uint64_t *restrict diagonals,            \
+                            const uint64_t *restrict v)                                            \
+    {                                                                                              \
+        RVMOD_UNROLLED                                                                             \
+        for (int j = 0; j < BLOCK; j++) {                                                          \
+            sum_type sum = 0;                                                                      \
+            RVMOD_UNROLLED                                                                         \
+            for (int i = 0; i < BLOCK; i++)                                                        \
+                sum = add(sum, v[i], diagonals[BLOCK - 1 + j - i]);                                \
+            out[j] = sum;                                                                          \
+        }                                                                                          \
+    }
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): sum_type is a type */
+#define SPLIT_PRODUCT(name, below, level, sum_type, is_split)                                      \
+    static inline void name(sum_type *restrict out, const uint64_t *restrict t,                    \
+                            const uint64_t *restrict v)                                            \
+    {                                                                                              \
+        enum { HALF = BLOCK << ((level)-1) };                                                      \
+        uint64_t both[HALF], upper[2 * HALF], lower[2 * HALF];                                     \
+        sum_type shared[HALF];                                                                     \
+        for (int i = 0; i < HALF; i++)                                                             \
+            both[i] = v[i] + v[HALF + i];                                                          \
+        for (int i = 0; !(is_split) && i < 2 * HALF - 1; i++) {                                    \
+            upper[i] = t[i] - t[HALF + i];                                                         \
+            lower[i] = t[2 * HALF + i] - t[HALF + i];                                              \
+        }                                                                                          \
+        below(shared, (is_split) ? t : t + HALF, both);                                            \
+        below(out, (is_split) ? t + table_words((level)-1) : upper, v + HALF);                     \
+        below(out + HALF, (is_split) ? t + 2 * table_words((level)-1) : lower, v);                 \
+        for (int i = 0; i < HALF; i++) {                                                           \
+            out[i] += shared[i];                                                                   \
+            out[HALF + i] += shared[i];                                                            \
+        }                                                                                          \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define ALL_LEVELS(name, block, sum_type, is_split)                                                \
+    SPLIT_PRODUCT(name##1, block, 1, sum_type, is_split)                                           \
+    SPLIT_PRODUCT(name##2, name##1, 2, sum_type, is_split)                                         \
+    SPLIT_PRODUCT(name##3, name##2, 3, sum_type, is_split)                                         \
+    SPLIT_PRODUCT(name##4, name##3, 4, sum_type, is_split)                                         \
+    SPLIT_PRODUCT(name##5, name##4, 5, sum_type, is_split)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+BLOCK_PRODUCT(whole_block, product_sum, add_product)
+BLOCK_PRODUCT(low_block, uint64_t, add_low_product)
+/* NOLINTEND(bugprone-macro-parentheses) */
+ALL_LEVELS(by_operand, whole_block, product_sum, 0)
+ALL_LEVELS(by_inverse, low_block, uint64_t, 1)
+ALL_LEVELS(by_zero, whole_block, product_sum, 1)
+
+#define JOINED(name, level) name##level
+#define AT_LEVEL(name, level) JOINED(name, level)
+
+static void pmns_mul(uint64_t *z, const uint64_t *x, const uint64_t *y, const uint64_t *tables,
+                     uint64_t *scratch)
+{
+    workspace *work = (workspace *)scratch;
+    uint64_t diagonals[2 * N], lows[N], quotient[N];
+    for (size_t k = 0; k < N; k++) {
+        diagonals[k] = (uint64_t)PMNS_LAMBDA * y[k];
+        diagonals[N + k] = y[k];
+    }
+    AT_LEVEL(by_operand, PMNS_LEVELS)(work->sums, diagonals + 1, x);
+    for (size_t j = 0; j < N; j++)
+        lows[j] = low_of(work->sums[j]);
+    AT_LEVEL(by_inverse, PMNS_LEVELS)(quotient, tables, lows);
+    for (size_t j = 0; j < N; j++)
+        quotient[j] = (uint64_t)centred(quotient[j]);
+    AT_LEVEL(by_zero, PMNS_LEVELS)(work->multiple, tables + table_words(PMNS_LEVELS), quotient);
+    for (size_t j = 0; j < N; j++)
+        z[j] = (uint64_t)over_phi(work->sums[j] + work->multiple[j]);
+}
+
+static void pmns_sqr(uint64_t *z, const uint64_t *x, const uint64_t *y, const uint64_t *tables,
+                     uint64_t *scratch)
+{
+    (void)y;
+    pmns_mul(z, x, x, tables, scratch);
+}

@@ -1,0 +1,62 @@
+/* The inside of a modulus, which each number system fills in. */
+#ifndef RVMOD_MODULUS_H
+#define RVMOD_MODULUS_H
+
+#include <gmp.h>
+#include <stdbool.h>
+
+#include <rvmod/native.h>
+#include <rvmod/pmns.h>
+
+_Static_assert(GMP_NUMB_BITS == 64 && sizeof(unsigned long) == 8, "rvmod needs a 64-bit system");
+
+/* Only the installed headers are the library's interface. */
+#pragma GCC visibility push(hidden)
+
+/* Blocks that are wiped and freed together. */
+typedef struct rvmod_block rvmod_block;
+/* Zeroed words on a 64-byte boundary. */
+uint64_t *rvmod_reserve(rvmod_block **blocks, size_t words);
+void rvmod_release(rvmod_block *blocks);
+/* Requires 0 <= value < 2^(64 words). */
+void rvmod_write_words(uint64_t *out, size_t words, const mpz_t value);
+void rvmod_wipe_integer(mpz_t value);
+
+typedef void rvmod_product(uint64_t *z, const uint64_t *x, const uint64_t *y,
+                           const uint64_t *tables, uint64_t *scratch);
+
+typedef struct {
+    /* `integer` is below p, and may be overwritten, as may the words() after it. */
+    void (*encode)(uint64_t *z, uint64_t *integer, const rvmod_modulus *modulus, uint64_t *scratch);
+    /* Words whose sum, with the modulus's weights, is the integer. */
+    void (*digits)(uint64_t *digits, const uint64_t *x, const rvmod_modulus *modulus);
+    void (*add)(uint64_t *z, const uint64_t *x, const uint64_t *y, const rvmod_modulus *modulus);
+    void (*sub)(uint64_t *z, const uint64_t *x, const uint64_t *y, const rvmod_modulus *modulus);
+} rvmod_number_system;
+
+struct rvmod_modulus {
+    rvmod_block *blocks;
+    const rvmod_number_system *system;
+    const void *details; /* the number system's own */
+    const char *backend;
+    bool is_vector;
+    rvmod_product *mul, *sqr;
+    const uint64_t *tables;
+    const rvmod_pmns_kernel *shared_kernel; /* if threads can share a product */
+    size_t size, words, value_words, product_scratch_words, digit_count;
+    const uint64_t *p;
+    uint64_t *weights; /* `words` for each digit */
+    uint64_t *one;
+};
+
+/* Checks p, and makes a modulus that holds only that. */
+rvmod_status rvmod_modulus_begin(rvmod_modulus **made, const uint64_t *p, size_t words);
+/* Completes one whose other fields are set. */
+void rvmod_modulus_finish(rvmod_modulus *modulus);
+
+/* The scratch for GMP's constant-time product and division, on up to twice this many words. */
+size_t rvmod_gmp_scratch_words(size_t words);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,59 @@
+/* What an RNS back end is given at set-up, and what it gives back. */
+#ifndef RVMOD_RNS_BACKEND_H
+#define RVMOD_RNS_BACKEND_H
+
+#include <rvmod/wide.h>
+
+#include "../modulus.h"
+
+#pragma GCC visibility push(hidden)
+#include <rvmod/rns.h>
+
+typedef struct {
+    const char *name;
+    unsigned word_bits;
+    /* If not 0, moduli shrink until a whole dot product fits in this many bits. */
+    unsigned sum_bits;
+    /* Each base is padded to a multiple of this. Above 1, the second base is kept as its digits. */
+    size_t lanes;
+    bool (*is_available)(void);
+    /* Lays the constants out for `mul`. Without it, `mul` takes the rvmod_rns_system itself. */
+    const uint64_t *(*prepare)(const rvmod_rns_system *system, unsigned word_bits,
+                               rvmod_block **blocks);
+    rvmod_product *mul;
+} rvmod_rns_backend;
+
+extern const rvmod_rns_backend rvmod_rns_avx512, rvmod_rns_avx2, rvmod_rns_scalar,
+    rvmod_rns_scalar_52, rvmod_rns_scalar_paper, rvmod_rns_scalar_52_paper;
+
+/* For set-up, which need not take constant time. */
+static inline uint64_t slow_product(uint64_t a, uint64_t b, uint64_t m)
+{
+    return (uint64_t)((rvmod_wide)a * b % m);
+}
+
+uint64_t rvmod_word_inverse(uint64_t a, uint64_t m);
+uint64_t rvmod_power_of_two(size_t exponent, uint64_t m);
+
+/* 1 / m modulo 2^64, by Newton's iteration. */
+static inline uint64_t wrapping_inverse(uint64_t m)
+{
+    uint64_t inverse = m;
+    for (int step = 0; step < 5; step++)
+        inverse *= 2 - m * inverse;
+    return inverse;
+}
+
+typedef struct {
+    rvmod_rns_system system; /* with the tables of rns-mul, for Kawamura's extension */
+    unsigned word_bits;
+    mpz_t first_product, second_product;
+} rvmod_rns_bases;
+
+/* Chooses the smallest bases that hold p. The caller clears the two products. */
+void rvmod_choose_bases(rvmod_rns_bases *bases, const mpz_t p, unsigned additions,
+                        const rvmod_rns_backend *backend, rvmod_block **blocks);
+
+#pragma GCC visibility pop
+
+#endif
