@@ -29,8 +29,8 @@ def counts_table() -> Table:
     headings += ["paper", "iterations a bit"]
     notes = [
         f"Plus-minus is the mean of {OPERANDS['plus-minus']:,} seeded operands, on P-192 and P-384.",
-        "Our product for Fermat estimates once where the paper's does twice, and may need one more "
-        "channel. P-384 takes about 700 products, not the paper's 766.",
+        "Our product for Fermat estimates once where the paper's does twice, and may need "
+        "one more channel. P-384 takes 703 products, not the paper's 766.",
     ]
     source = "Counted in the C kernels; the paper is Bigou and Tisserand's Table 3."
     return Table("inversions", "Operations in one inversion", source, headings, rows, notes)

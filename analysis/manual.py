@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rvmod import paths
+from rvmod.analysis.applications import applications
 from rvmod.analysis.break_even import break_even
 from rvmod.analysis.figures import all_figures
 from rvmod.analysis.selection import (
@@ -67,6 +68,12 @@ def longest_delays() -> str:
     maps = break_even(Selection(read_recorded()))
     assert maps is not None
     return markdown_grid(maps.table())
+
+
+def whole_operations() -> str:
+    table = applications(Selection(read_recorded()))
+    assert table is not None
+    return markdown_grid(table)
 
 
 def _forms(kernel: str, forms: dict[str, str]) -> str:

@@ -2,10 +2,13 @@
 
 import csv
 import os
+import re
 import struct
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 from rvmod.engines.base import Job
 from rvmod.kernels.building import Builder
@@ -53,3 +56,15 @@ def run_c(engine, core, source, changes=None, isa="riscv", max_cycles=100_000_00
 
 def words(output):
     return list(struct.unpack(f"<{len(output) // 8}Q", output))
+
+
+def known_answers(name):
+    """BoringSSL's test vectors, each a dictionary of numbers."""
+    path = REPOSITORY.parent / "shared" / "vectors" / f"{name}_tests.txt"
+    if not path.exists():
+        pytest.skip("BoringSSL's vectors are not beside the checkout")
+    cases = [
+        re.findall(r"^(\w+) = +(\S+)", block, re.MULTILINE)
+        for block in path.read_text().split("\n\n")
+    ]
+    return [{key: int(value, 16) for key, value in case} for case in cases if case]

@@ -9,7 +9,9 @@ from support import REPOSITORY, rvmod, written
 
 
 def blocks(page):
-    return re.findall(r"```(\w+)\n(.*?)```", (REPOSITORY / page).read_text(), re.DOTALL)
+    return re.findall(
+        r"^```(\w*)\n(.*?)^```", (REPOSITORY / page).read_text(), re.DOTALL | re.MULTILINE
+    )
 
 
 @pytest.mark.parametrize("timing", ["model", "gem5"])
@@ -52,8 +54,9 @@ def test_tables_are_those_of_the_recorded_results():
         assert manual["with_current_tables"](text) == text, "run python analysis/manual.py"
 
 
-def test_commands_on_folders_run(tmp_path):
-    ((_, commands),) = blocks("docs/reports.md")
+@pytest.mark.parametrize("page", ["reports", "library", "pmns"])
+def test_commands_run_as_printed(page, tmp_path):
+    (commands,) = (text for kind, text in blocks(f"docs/{page}.md") if kind == "sh")
     for line in commands.splitlines():
         assert rvmod(*shlex.split(line)[1:], cwd=tmp_path).returncode == 0, line
 

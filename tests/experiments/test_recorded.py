@@ -35,7 +35,15 @@ def test_model_matches_the_recorded_results(study, tmp_path):
     )
     assert len(both) == (recorded.rows["isa"] == "riscv").sum()
     if recorded.provenance["compilers"]["riscv"] != RISCV.version:
-        pytest.skip("every row is ok, but cycles were recorded with another compiler")
+        # Another compiler makes other programs, but must not change what the study concludes.
+        ratios = (both["cycles"] / both["cycles_gem5"]).astype(float)
+        assert (
+            ratios.groupby([both["kernel"], both["word"], both["core"]])
+            .median()
+            .between(0.75, 1.25)
+            .all()
+        )
+        return
     stale = f"the kernels changed: record {paths.RECORDED.name}/{study} again"
     assert ours.provenance["programs"].items() <= recorded.provenance["programs"].items(), stale
     assert (both["instructions"] == both["instructions_gem5"]).all(), stale

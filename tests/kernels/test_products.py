@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from host import HostKernel, library
-from support import EXAMPLES, REPOSITORY
+from support import EXAMPLES, known_answers
 
 from rvmod.errors import InputError
 from rvmod.kernels.catalog import WORDS, Variant
@@ -22,7 +22,6 @@ ALL = [(*pair, extension) for pair in RNS for extension in EXTENSIONS] + [
     ("multiword-mul", "none", "none")
 ]
 FASTEST = [each for each in ALL if each[0] != "rns-mul" and each[2] in ("kawamura", "none")]
-VECTORS = REPOSITORY.parent / "shared" / "vectors" / "mod_mul_tests.txt"
 
 
 def name_of(kernel):
@@ -131,15 +130,10 @@ def test_64_bit_moduli_agree_with_gmp(kernel, channels):
     assert gmp_agrees(workload, host.chain(workload.encode(x), workload.encode(y), 50), x, y, 50)
 
 
-@pytest.mark.skipif(not VECTORS.exists(), reason="BoringSSL's vectors are not beside the checkout")
 @pytest.mark.parametrize("kernel", FASTEST, ids=name_of)
 def test_known_answers(kernel):
     checked = 0
-    for block in VECTORS.read_text().split("\n\n"):
-        lines = [
-            line.split(" = ") for line in block.splitlines() if " = " in line and line[0] != "#"
-        ]
-        case = {key: int(value, 16) for key, value in lines}
+    for case in known_answers("mod_mul"):
         if "ModMul" not in case or case["M"] % 2 == 0 or case["M"] < 3:
             continue
         p = case["M"]

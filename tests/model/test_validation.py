@@ -13,7 +13,10 @@ from rvmod.toolchain.compilers import RISCV
 
 
 def test_model_matches_the_recorded_corpus(tmp_path):
-    if json.loads((validation.RECORDED / "versions.json").read_text())["compiler"] != RISCV.version:
+    if (
+        RISCV.version
+        not in json.loads((validation.RECORDED / "versions.json").read_text())["compilers"]
+    ):
         pytest.skip("the corpus was recorded with another compiler")
     done = rvmod("validate", "--out", tmp_path, GEM5="")
     assert done.returncode == 0, done.stdout + done.stderr

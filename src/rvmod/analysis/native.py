@@ -77,8 +77,9 @@ def _signatures(rows: Rows, source: str) -> Table:
     headings += ["OpenSSL ratio", "over one thread", "slides' GMP ratio"]
     notes = [
         _RATIO,
-        "GMP's is mpn_sec_powm and OpenSSL's BN_mod_exp_mont_consttime, on as many threads, with the "
-        "same recombination and check. The slides' ratio is for AVX-512 PMNS on another CPU.",
+        "GMP's is mpn_sec_powm and OpenSSL's BN_mod_exp_mont_consttime, on as many threads, "
+        "with the same recombination and check.",
+        "The slides' ratio is for AVX-512 PMNS on another CPU.",
     ]
     return Table("rsa", "An RSA-4096 signature", source, headings, lines, notes)
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from rvmod import __version__
-from rvmod.cli import calc, native, patch, report, results, run, sweep, validate
+from rvmod.cli import calc, doctor, native, patch, report, results, run, sweep, validate
 from rvmod.errors import RvmodError
 
 INTERRUPTED = 130
@@ -31,6 +31,7 @@ app.command()(patch.intrinsics)
 app.command()(native.params)
 app.command()(native.sign)
 app.command()(native.bench)
+app.command()(doctor.doctor)
 app.add_typer(calc.app, name="calc")
 
 

@@ -115,7 +115,7 @@ def record(cases: Sequence[Case], figures: Sequence[Figures], version: str, fold
     write_whole(folder / _FIGURES, text.getvalue())
     write_whole(
         folder / _VERSIONS,
-        json.dumps({"gem5": version, "compiler": RISCV.version}, indent=1) + "\n",
+        json.dumps({"gem5": version, "compilers": [RISCV.version]}, indent=1) + "\n",
     )
 
 
@@ -126,8 +126,8 @@ def recorded(cases: Sequence[Case]) -> tuple[list[Figures], str]:
         rows = {row["key"]: row for row in csv.DictReader(stream)}
     if any(case.key not in rows for case in cases):
         raise InputError(
-            f"the recorded gem5 figures are for other executables, made by {versions['compiler']}. "
-            "Name a gem5 with --gem5."
+            "the recorded gem5 figures are for other executables, made by "
+            f"{' or '.join(versions['compilers'])}. Name a gem5 with --gem5."
         )
     columns = ("cycles", "instructions", "digest")
     return [Figures(*(int(rows[case.key][name]) for name in columns)) for case in cases], versions[

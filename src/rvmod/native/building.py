@@ -13,7 +13,7 @@ from rvmod.toolchain.compilers import HOST_C
 
 NATIVE = paths.KERNELS / "native"
 SOURCES = (*sorted(NATIVE.glob("*.c")), *sorted(NATIVE.glob("rns/*.c")))
-# As in kernels/native/Makefile. Vector code names its own instructions, so nothing depends on this CPU.
+# As in kernels/native/Makefile. Vector code names its own instructions.
 FLAGS = ("-std=c11", "-O3", "-fPIC", "-pthread")
 INCLUDES = (f"-I{paths.KERNELS / 'include'}", f"-I{paths.KERNELS / 'rns'}")
 

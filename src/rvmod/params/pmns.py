@@ -52,7 +52,7 @@ class Shape:
     def has_kernel(self) -> bool:
         if self.levels:
             splits = 0 < self.levels <= MOST_LEVELS and self.n % (1 << self.levels) == 0
-            return splits and self.alpha == 0 and self.phi_bits == 64 - self.levels
+            return splits and self.alpha == 0 and self.phi_bits == 63 - self.levels
         alphas = {52: (0,), 64: (-1, 0, 1), 128: (-1, 0, 1)}.get(self.phi_bits, ())
         return self.n > 1 and self.alpha in alphas
 

@@ -123,7 +123,7 @@ def _blanks(form: str) -> list[Shape]:
     sizes = itertools.product(range(1, MOST_LEVELS + 1), range(2, 17))
     # A split saves a quarter of the products, and costs about three additions a coefficient.
     by_cost = sorted(sizes, key=lambda size: 3 ** size[0] * size[1] * (size[1] + 3))
-    return [Shape(block << levels, 0, 2, 64 - levels, levels) for levels, block in by_cost]
+    return [Shape(block << levels, 0, 2, 63 - levels, levels) for levels, block in by_cost]
 
 
 def _hopeful_norm(shape: Shape, bits: int) -> int:

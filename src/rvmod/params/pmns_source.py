@@ -37,27 +37,33 @@ def decode(shape: Shape, words: Sequence[int]) -> Polynomial:
     return tuple((each ^ half) - half for each in unsigned)
 
 
-def _split(diagonals: Sequence[int], levels: int) -> list[int]:
+def _own_products(shape: Shape, row: Sequence[int]) -> list[int]:
+    """See kernels/include/rvmod/pmns/rows.h. They are twice as long as a coefficient."""
+    return to_words(sum(map(int.__mul__, row[::2], row[1::2])), 2 * shape.coefficient_words)
+
+
+def _split(shape: Shape, diagonals: Sequence[int], levels: int) -> list[int]:
     """As kernels/include/rvmod/pmns/toeplitz.h splits a matrix."""
     if levels == 0:
-        return list(diagonals)
+        size = (len(diagonals) + 1) // 2
+        rows = (diagonals[j : j + size][::-1] for j in range(size))
+        return _packed(shape, diagonals) + [w for row in rows for w in _own_products(shape, row)]
     half = (len(diagonals) + 1) // 4
     upper, middle, lower = (diagonals[at * half : (at + 2) * half - 1] for at in range(3))
     parts = (middle, *(list(map(int.__sub__, side, middle)) for side in (upper, lower)))
-    return [word for part in parts for word in _split(part, levels - 1)]
-
-
-def _scalar_table(shape: Shape, rows: Sequence[Sequence[int]]) -> list[int]:
-    if shape.levels:
-        return _packed(shape, _split([*(row[0] for row in rows[:0:-1]), *rows[0]], shape.levels))
-    return _packed(shape, (value for column in zip(*rows, strict=True) for value in column))
+    return [word for part in parts for word in _split(shape, part, levels - 1)]
 
 
 def _tables(system: Pmns) -> list[int]:
-    shape = system.shape
-    shift = 64 * shape.coefficient_words - shape.phi_bits
-    inverse = [[value << shift for value in row] for row in system.inverse]
-    words = _scalar_table(shape, inverse) + _scalar_table(shape, system.basis)
+    shape, size = system.shape, system.shape.coefficient_words
+    inverse = [[value << 64 * size - shape.phi_bits for value in row] for row in system.inverse]
+    if shape.levels:
+        both = ([*(row[0] for row in rows[:0:-1]), *rows[0]] for rows in (inverse, system.basis))
+        return [word for diagonals in both for word in _split(shape, diagonals, shape.levels)]
+    lows, wholes = (list(zip(*rows, strict=True)) for rows in (inverse, system.basis))
+    words = _packed(shape, (value for column in lows + wholes for value in column))
+    words += [word for column in lows for word in _own_products(shape, column)[:size]]
+    words += [word for column in wholes for word in _own_products(shape, column)]
     if shape.phi_bits == 52:
         words += [0] * (-len(words) % 8)
         biased = ([value + _IFMA_BIAS for value in row] for row in system.basis)

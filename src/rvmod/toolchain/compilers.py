@@ -2,6 +2,7 @@
 
 import functools
 import os
+import platform
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,7 +54,11 @@ def _version(path: str) -> str:
 
 
 RISCV = Compiler("riscv64-linux-gnu-gcc", "RVMOD_RISCV_CC", "gcc-riscv64-linux-gnu")
-X86 = Compiler("x86_64-linux-gnu-gcc", "RVMOD_X86_CC", "gcc, or gcc-x86-64-linux-gnu")
+X86 = Compiler(
+    "x86_64-linux-gnu-gcc",
+    "RVMOD_X86_CC",
+    "gcc" if platform.machine() == "x86_64" else "gcc-x86-64-linux-gnu",
+)
 HOST_C = Compiler("gcc", "RVMOD_CC", "gcc")
 HOST_CXX = Compiler("g++", "RVMOD_CXX", "g++")
 FOR_ISA = {"riscv": RISCV, "x86": X86}

@@ -78,7 +78,7 @@ RVMOD_IFMA static void pmns_ifma_mul(uint64_t *z, const uint64_t *x, const uint6
 {
     (void)scratch;
     _Static_assert(PMNS_ALPHA == 0, "phi = 2^52 takes a binomial");
-    const rvmod_lanes *inverse = (const rvmod_lanes *)(tables + ((size_t)2 * N * N + 7) / 8 * 8);
+    const rvmod_lanes *inverse = (const rvmod_lanes *)(tables + ((size_t)TABLE_WORDS + 7) / 8 * 8);
     const rvmod_lanes *factor = (const rvmod_lanes *)y, zero = {0};
     _Alignas(64) int64_t diagonals[N + VALUE_WORDS], quotient[VALUE_WORDS];
     _Alignas(64) lane_sums sums;

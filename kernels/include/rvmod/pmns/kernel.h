@@ -1,6 +1,8 @@
 /* Defines the rvmod_pmns_kernel named PMNS_KERNEL, for polynomials modulo
  * X^PMNS_N - PMNS_ALPHA X - PMNS_LAMBDA and phi = 2^PMNS_PHI_BITS. PMNS_LEVELS is the number of
  * Toeplitz splits, or 0 for the matrix form. One translation unit holds one shape. */
+#include <stdbool.h>
+
 #include <rvmod/pmns.h>
 
 #if PMNS_PHI_BITS == 128
@@ -14,6 +16,8 @@ enum {
     COEFFICIENT_WORDS = sizeof(coefficient) / 8,
     VALUE_WORDS = PMNS_PHI_BITS == 52 ? (N + 7) / 8 * 8 : N * COEFFICIENT_WORDS
 };
+
+#include <rvmod/pmns/rows.h>
 
 #if PMNS_LEVELS > 0
 #include <rvmod/pmns/toeplitz.h>

@@ -4,8 +4,9 @@
  *   | T1 T0 | |v0|   | P + (T0 - T1) v1 |
  *   | T2 T1 | |v1| = | P + (T2 - T1) v0 |   with P = T1 (v0 + v1).
  *
- * A matrix is its diagonals, from the top right. The tables are -1 / M and M, already split. Each
- * level adds a bit to the quotient's sums, which is why phi is that much below 2^64. */
+ * A matrix is its diagonals, from the top right. The tables are -1 / M and M, already split, with
+ * each row's own products after a block. Every level, and the pairing, adds a bit to the quotient's
+ * sums, which is why phi is that much below 2^64. */
 
 enum { BLOCK = N >> PMNS_LEVELS };
 
@@ -16,26 +17,22 @@ typedef struct __attribute__((may_alias)) {
 static inline size_t table_words(int level)
 {
     static const size_t blocks[] = {1, 3, 9, 27, 81, 243};
-    return blocks[level] * (2 * BLOCK - 1);
+    return blocks[level] * (4 * BLOCK - 1);
 }
 
-static inline uint64_t add_low_product(uint64_t sum, uint64_t a, uint64_t b) { return sum + a * b; }
-
-#define BLOCK_PRODUCT(name, sum_type, add)                                                         \
+/* NOLINTBEGIN(bugprone-macro-parentheses): sum_type is a type */
+#define BLOCK_PRODUCT(name, sum_type, dot, is_split)                                               \
     static inline void name(sum_type *restrict out, const uint64_t *restrict diagonals,            \
                             const uint64_t *restrict v)                                            \
     {                                                                                              \
+        const product_sum *own = (const product_sum *)(diagonals + (size_t)2 * BLOCK - 1);         \
+        const sum_type excess = dot##_own(0, v, (is_split) ? BLOCK : 0);                           \
         RVMOD_UNROLLED                                                                             \
-        for (int j = 0; j < BLOCK; j++) {                                                          \
-            sum_type sum = 0;                                                                      \
-            RVMOD_UNROLLED                                                                         \
-            for (int i = 0; i < BLOCK; i++)                                                        \
-                sum = add(sum, v[i], diagonals[BLOCK - 1 + j - i]);                                \
-            out[j] = sum;                                                                          \
-        }                                                                                          \
+        for (int j = 0; j < BLOCK; j++)                                                            \
+            out[j] = dot((is_split) ? 0 - excess - (sum_type)own[j] : 0, v,                        \
+                         diagonals + BLOCK - 1 + j, -1, BLOCK, is_split);                          \
     }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): sum_type is a type */
 #define SPLIT_PRODUCT(name, below, level, sum_type, is_split)                                      \
     static inline void name(sum_type *restrict out, const uint64_t *restrict t,                    \
                             const uint64_t *restrict v)                                            \
@@ -59,20 +56,17 @@ static inline uint64_t add_low_product(uint64_t sum, uint64_t a, uint64_t b) { r
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#define ALL_LEVELS(name, block, sum_type, is_split)                                                \
-    SPLIT_PRODUCT(name##1, block, 1, sum_type, is_split)                                           \
+#define ALL_LEVELS(name, sum_type, dot, is_split)                                                  \
+    BLOCK_PRODUCT(name##0, sum_type, dot, is_split)                                                \
+    SPLIT_PRODUCT(name##1, name##0, 1, sum_type, is_split)                                         \
     SPLIT_PRODUCT(name##2, name##1, 2, sum_type, is_split)                                         \
     SPLIT_PRODUCT(name##3, name##2, 3, sum_type, is_split)                                         \
     SPLIT_PRODUCT(name##4, name##3, 4, sum_type, is_split)                                         \
     SPLIT_PRODUCT(name##5, name##4, 5, sum_type, is_split)
 
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-BLOCK_PRODUCT(whole_block, product_sum, add_product)
-BLOCK_PRODUCT(low_block, uint64_t, add_low_product)
-/* NOLINTEND(bugprone-macro-parentheses) */
-ALL_LEVELS(by_operand, whole_block, product_sum, 0)
-ALL_LEVELS(by_inverse, low_block, uint64_t, 1)
-ALL_LEVELS(by_zero, whole_block, product_sum, 1)
+ALL_LEVELS(by_operand, product_sum, whole_dot, 0)
+ALL_LEVELS(by_inverse, uint64_t, low_dot, 1)
+ALL_LEVELS(by_zero, product_sum, whole_dot, 1)
 
 #define JOINED(name, level) name##level
 #define AT_LEVEL(name, level) JOINED(name, level)
