@@ -28,7 +28,7 @@ def counts_table() -> Table:
     headings = ["method", "bits", "base", "products", "paper", "sums", "paper", "cox additions"]
     headings += ["paper", "iterations a bit"]
     notes = [
-        f"Plus-minus is the mean of {OPERANDS['plus-minus']:,} seeded operands, on P-192 and P-384.",
+        f"Plus-minus is the mean of {OPERANDS['plus-minus']:,} operands, on P-192 and P-384.",
         "Our product for Fermat estimates once where the paper's does twice, and may need "
         "one more channel. P-384 takes 703 products, not the paper's 766.",
     ]

@@ -77,6 +77,7 @@ RVMOD_SPECIALISED void reduce_rows(uint64_t *sum, const rvmod_multiword_system *
 }
 
 /* Covers `count` rows with passes of constant height: full ones, then 3, 2 and 1. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a statement */
 #define IN_PASSES(count, first, rows, statement)                                                   \
     do {                                                                                           \
         size_t first = 0;                                                                          \
@@ -89,6 +90,7 @@ RVMOD_SPECIALISED void reduce_rows(uint64_t *sum, const rvmod_multiword_system *
         for (const size_t rows = 1; (first) + (rows) <= (count); (first) += (rows))                \
             statement;                                                                             \
     } while (0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void add_halves(uint64_t *sum, const uint64_t *a, size_t low_count, size_t high_count)
 {

@@ -39,7 +39,7 @@ def test_installed_command_works_outside_the_checkout(installed, tmp_path):
     )
     assert command("calc", "pow", 2, 10, 1001).stdout == "23\n"
     (tmp_path / "spike" / "customext").mkdir(parents=True)
-    written(tmp_path / "spike" / "customext" / "customext.mk.in", "customext_srcs = \\\n")
+    written(tmp_path / "spike" / "customext" / "customext.mk.in", "customext_install = yes\n")
     assert "would write" in command("patch", "spike", "spike", "--check").stdout
     assert sorted(installed.rglob("*")) == before
 

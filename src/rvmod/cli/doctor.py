@@ -113,8 +113,7 @@ def doctor() -> None:
         if found:
             print(f"found    {piece.name}: {found}")
         else:
-            print(
-                f"missing  {piece.name}, needed for {piece.needed_for}{cause}\n         Fix: {piece.fix}"
-            )
+            print(f"missing  {piece.name}, needed for {piece.needed_for}{cause}")
+            print(f"         Fix: {piece.fix}")
             can_sweep = can_sweep and piece.needed_for != _SWEEPS
     raise typer.Exit(0 if can_sweep else 1)

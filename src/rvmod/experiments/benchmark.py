@@ -159,7 +159,7 @@ def time_products(bits: int, additions: int, progress: pmns_search.Progress) -> 
     def rows_of(ours: Mapping[Entrant, Contender]) -> Iterator[Table]:
         gmp = chain.by_gmp()
         contenders: dict[object, Contender] = {
-            **gmp,
+            **dict(gmp.items()),
             "openssl": chain.by_openssl(),
             **dict(ours.items()),
         }
@@ -195,7 +195,8 @@ def seeded_key_primes(count: int, bits: int = RSA_BITS) -> list[int]:
 
 
 def _signing(signer: Signer, threads: int) -> Contender:
-    message, signatures = signer.n // 3, set()
+    message = signer.n // 3
+    signatures: set[int] = set()
 
     def run(count: int) -> None:
         signatures.update(signer.power(message, threads) for _ in range(count))

@@ -69,7 +69,7 @@ def _simulate_on_worker(parcel: bytes, job: Job) -> Outcome:
 def connect(address: str) -> Any:
     try:
         from distributed import Client
-        from distributed.comm import resolve_address
+        from distributed.comm.addressing import resolve_address
     except ImportError as error:
         raise InputError("--scheduler needs Dask: pip install distributed.") from error
     # A lost connection is reported once, by as_finished_on.

@@ -42,9 +42,9 @@ def shared_object(
 ) -> ctypes.CDLL:
     """What comes from a secret leaves no trace in the cache."""
     if is_secret:
-        with tempfile.TemporaryDirectory(prefix="rvmod-") as folder:
-            _compile(arguments, text, Path(folder))
-            return ctypes.CDLL(str(Path(folder) / "code.so"))
+        with tempfile.TemporaryDirectory(prefix="rvmod-") as name:
+            _compile(arguments, text, Path(name))
+            return ctypes.CDLL(str(Path(name) / "code.so"))
     inputs = [
         sources_digest(paths.KERNELS),
         FLAGS,
@@ -52,6 +52,5 @@ def shared_object(
         text,
         HOST_C.version,
     ]
-    return ctypes.CDLL(
-        cached("native", inputs, functools.partial(_compile, arguments, text)) / "code.so"
-    )
+    folder = cached("native", inputs, functools.partial(_compile, arguments, text))
+    return ctypes.CDLL(str(folder / "code.so"))

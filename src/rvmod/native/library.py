@@ -34,7 +34,7 @@ def zeros(count: int) -> Words:
 
 def as_array(words: Sequence[int]) -> Words:
     array = zeros(len(words))
-    array[:] = words
+    array[:] = [*words]
     return array
 
 

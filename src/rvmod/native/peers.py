@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rvmod.native.building import NATIVE, SOURCES, shared_object
-from rvmod.native.library import Modulus, Size, integer_array, zeros
+from rvmod.native.library import Modulus, Size, integer_array
 from rvmod.native.rsa import Signer
 from rvmod.params.c_source import from_words
 
@@ -116,8 +116,7 @@ def signer_on_peer(name: str, moduli: Sequence[Modulus], public_exponent: int) -
         _OpenSsl(each.p, pow(public_exponent, -1, each.p - 1), -(-each.p.bit_length() // 64))
         for each in moduli
     ]
-    handles = zeros(len(states))
-    handles[:] = [state.handle.value for state in states]
+    handles = (ctypes.c_void_p * len(states))(*(state.handle for state in states))
     _peers().peer_use_openssl(signer.handle, handles)
     weakref.finalize(signer, states.clear)  # which keeps them until then
     return signer

@@ -76,8 +76,12 @@ def column_norm(rows: tuple[Polynomial, ...]) -> int:
     return max(sum(map(abs, column)) for column in zip(*rows, strict=True))
 
 
+def parities(rows: tuple[Polynomial, ...]) -> nmod_mat:
+    return nmod_mat([[value & 1 for value in row] for row in rows], 2)
+
+
 def is_odd(rows: tuple[Polynomial, ...]) -> bool:
-    return bool(nmod_mat([[value & 1 for value in row] for row in rows], 2).det() == 1)
+    return int(parities(rows).det()) == 1
 
 
 def _integers(matrix: fmpz_mat) -> list[list[int]]:
@@ -145,8 +149,7 @@ class Pmns:
     @cached_property
     def inverse(self) -> list[list[int]]:
         """-1 / G modulo phi, by Newton's iteration from the inverse modulo 2."""
-        parity = nmod_mat([[value & 1 for value in row] for row in self.basis], 2).inv()
-        rows = [[int(value) for value in row] for row in parity.tolist()]
+        rows = [[int(value) for value in row] for row in parities(self.basis).inv().tolist()]
         basis, phi = fmpz_mat(self.basis), 1 << self.shape.phi_bits
         for _ in range((self.shape.phi_bits - 1).bit_length()):
             guess = fmpz_mat(rows)

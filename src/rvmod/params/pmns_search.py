@@ -7,10 +7,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from flint import fmpz, fmpz_mat, fmpz_mod_poly_ctx, fmpz_poly, nmod_mat
+from flint import fmpz, fmpz_mat, fmpz_mod_poly_ctx, fmpz_poly
 
 from rvmod.errors import InputError
-from rvmod.params.pmns import MOST_LEVELS, Pmns, Polynomial, Shape, column_norm, is_odd, load_pmns
+from rvmod.params.pmns import (
+    MOST_LEVELS,
+    Pmns,
+    Polynomial,
+    Shape,
+    column_norm,
+    is_odd,
+    load_pmns,
+    parities,
+)
 from rvmod.params.primes import is_prime
 from rvmod.toolchain.cache import cached, file_digest
 
@@ -41,7 +50,7 @@ def _is_residue(value: int, degree: int, p: int) -> bool:
 
 
 def _roots(coefficients: list[int], p: int) -> list[int]:
-    return sorted(int(root) for root, _ in fmpz_mod_poly_ctx(p)(coefficients).roots())
+    return sorted(int(root) for root, _ in fmpz_mod_poly_ctx(p)([*coefficients]).roots())
 
 
 def _root_of_binomial(n: int, value: int, p: int) -> int:
@@ -98,7 +107,7 @@ def _reduced_lattice(
         top = fmpz_mat(basis)
         for i in range(n):
             top[i, 0] >>= hidden
-        basis = top.lll(transform=True, delta=0.75 if hidden else 0.99)[1] * basis
+        basis = top.lll(True, 0.75 if hidden else 0.99)[1] * basis
         report(1 - hidden / bits)
     return tuple(tuple(map(int, row)) for row in basis.tolist())
 
@@ -111,8 +120,7 @@ def _shortest_odd(shape: Shape, basis: tuple[Polynomial, ...]) -> Polynomial:
     if found := next((row for row in by_length if is_odd(shape.rotations(row))), None):
         return found
     # The combination that is 1 modulo 2 always exists, at the cost of a bit or two.
-    parities = nmod_mat([[value & 1 for value in row] for row in basis], 2).inv().tolist()[0]
-    chosen = (row for row, parity in zip(basis, parities, strict=True) if parity == 1)
+    chosen = itertools.compress(basis, map(int, parities(basis).inv().tolist()[0]))
     return tuple(map(sum, zip(*chosen, strict=True)))
 
 

@@ -102,7 +102,7 @@ RVMOD_SPECIALISED void find_quotient(workspace *work, size_t first, size_t last,
     const low_part excess = low_dot_own(0, work->lows, PAIRS_LOWS ? N : 0);
     EACH_ROW
     for (size_t j = first; j < last; j++) {
-        const low_part start = PAIRS_LOWS ? 0 - excess - own[j] : 0;
+        const low_part start = 0 - excess - PAIRS_LOWS * own[j];
         work->quotient[j] = centred(low_dot(start, work->lows, inverse + j * N, 1, N, PAIRS_LOWS));
     }
 }
