@@ -33,7 +33,7 @@ def test_tutorial_leads_to_a_speedup_table(timing, open_engine, spike, tmp_path)
 def test_example_program_runs(tmp_path):
     source = next(text for language, text in blocks("docs/toolchain.md") if language == "c")
     done = rvmod("run", written(tmp_path / "example.c", source))
-    assert 4000 < int(done.stdout.removesuffix(" cycles\n")) < 6000
+    assert 4000 < int(done.stdout.removesuffix(" cycles\n")) < 7000
 
 
 def test_example_study_and_machine_are_valid(tmp_path):

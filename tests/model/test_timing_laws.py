@@ -68,16 +68,17 @@ def test_width_limits_issue_and_commit(timed):
 
 def test_fetch_waits_for_each_line_of_code(timed):
     # Sixteen instructions a line; one request at a time, sent a cycle after the line arrives.
+    # Minor's clock stops while it waits, and starting it takes one more.
     line = ".option push; .option norvc; .rept 16; addi t0, t1, 1; .endr; .option pop"
-    assert link_cycles(timed, line, {"l1i.tag_latency": 20}) == about(21)
+    assert link_cycles(timed, line, {"l1i.tag_latency": 20}) == about(by_core(timed, 22, 21))
 
 
 def test_taken_jump_to_another_line_costs_a_fetch_and_on_minor_a_wasted_one(timed):
-    assert link_cycles(timed, "j 1f; .p2align 6; 1:") == about(by_core(timed, 6, 2))
+    assert link_cycles(timed, "j 1f; .p2align 6; 1:") == about(by_core(timed, 7, 2))
 
 
-def test_dependent_loads_take_the_l1s_latency_and_a_cycle_for_the_address(timed):
-    assert link_cycles(timed, "ld t1, 0(t1)") == about(3)
+def test_dependent_loads_take_the_l1s_latency_and_on_o3_a_cycle_for_the_address(timed):
+    assert link_cycles(timed, "ld t1, 0(t1)") == about(by_core(timed, 2, 3))
     slow, slower = (link_cycles(timed, "ld t1, 0(t1)", {"l1d.data_latency": n}) for n in (10, 30))
     assert slower - slow == about(20)
 
@@ -117,7 +118,8 @@ def test_load_queue_limits_the_loads_under_way(timed):
             {"o3.load_entries": 2, "l1d.data_latency": latency},
         )
 
-    assert cost(40) - cost(20) == about(20)
+    # Minor starts no access while its oldest instruction waits for one.
+    assert cost(40) - cost(20) == about(by_core(timed, 40, 20))
 
 
 def test_reorder_buffer_limits_the_long_operations_under_way(timed):

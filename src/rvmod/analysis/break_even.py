@@ -72,7 +72,8 @@ class Maps:
         ]
         notes = [
             f"The delays tried are {', '.join(map(str, self.delays))}, with addmod at "
-            f"{SHORT.addmod}. The kernels are scheduled for a delay of {SHORT.mulmod}."
+            f"{SHORT.addmod}. The kernels are scheduled for a delay of {SHORT.mulmod}.",
+            "The paper's stock RNS is set against rns-mul, and the others against rns-mul-tuned.",
         ]
         title = "The longest mulmod delay that still beats each baseline"
         return Table(self.name, title, self.source, headings, rows, notes)
@@ -92,7 +93,7 @@ class Maps:
                     va="center",
                     size=7,
                     weight="bold" if speedup > 1 else "normal",
-                    color="black" if 1 / 3.5 < speedup < 3 else "white",
+                    color="black" if 1 / 3.5 < speedup < 2.5 else "white",
                 )
         # The line between cells that gain and cells that lose.
         sides = np.sign(speedups - 1 - 1e-12)
@@ -103,7 +104,9 @@ class Maps:
         axes.set_xticks(np.arange(len(self.delays)) + 0.5, map(str, self.delays))
         axes.set_yticks(np.arange(len(self.intervals)) + 0.5, map(_interval_name, self.intervals))
         axes.tick_params(labelsize=8)
-        axes.set_title(f"{CORE_NAMES[each.core]}, over {each.rival}", size=9)
+        axes.set_title(
+            f"{CORE_NAMES[each.core]}: {RIVALS[each.rival][1].kernel} over {each.rival}", size=9
+        )
 
     def draw(self) -> matplotlib.figure.Figure:
         cores = list(dict.fromkeys(each.core for each in self.maps))

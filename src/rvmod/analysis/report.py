@@ -63,7 +63,8 @@ def _own_contents(selection: Selection) -> Contents:
     tables += [maps.table()] if maps else []
     names = {*selection.measured["word"], *selection.measured["kernel"]}
     is_left_out = any("." in name or name == "pmns-mul" for name in names)
-    is_unusual = is_left_out or selection.results.extra_axes or not tables
+    has_own_axes = selection.results.extra_axes and not selection.results.provenance.get("recorded")
+    is_unusual = is_left_out or has_own_axes or not tables
     last = [worth_tables.configurations] if is_unusual else []
     tables += [table for make in (*last, worth_tables.confirmation) if (table := make(selection))]
     figures: list[Figure | Maps] = [*([maps] if maps else []), *all_figures(selection)]

@@ -132,7 +132,8 @@ def as_latex(table: Table) -> str:
         return f"{{}}{' & '.join(map(escape_latex, cells))} \\\\\n"
 
     columns = "".join(_latex_column(table, place) for place in range(len(table.headings)))
-    caption = escape_latex(" ".join([f"{table.title}.", table.source, *table.notes]))
+    title = re.sub(r"^(?=Table \d)", "As the paper's ", table.title)  # LaTeX numbers it too
+    caption = escape_latex(" ".join([f"{title}.", table.source, *table.notes]))
     pages = []
     for start in range(0, len(table.rows), _LATEX_ROWS_A_PAGE):
         heading = f"\\caption{{{caption}}}\n\\label{{tab:{table.name}}}\n" if start == 0 else ""
