@@ -1,0 +1,42 @@
+"""What a simulation costs a coordinator and its scheduler: python experiments/dispatch_rate.py
+
+It sweeps tiny simulations on a scheduler and two workers of its own, on this machine.
+"""
+
+import tempfile
+import time
+from pathlib import Path
+
+from distributed import LocalCluster
+
+from rvmod.engines.model import Model
+from rvmod.experiments.plan import make_plan
+from rvmod.experiments.study import load_platform, make_study
+from rvmod.experiments.sweep import run_sweep
+
+GRID = {"channels": 1, "mulmod_delay": "1..50", "addmod_delay": "1..40"}
+
+
+def main() -> None:
+    study = make_study("tiny", [GRID], load_platform([], None), Path())
+    engine = Model(study.platform.described)
+    plan = make_plan(study, engine, jobs=1)
+    with (
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as cluster,  # type: ignore[no-untyped-call]
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        wall, own = time.monotonic(), time.process_time()
+        summary = run_sweep(
+            study, engine, plan, Path(folder), 1, lambda *_: None, cluster.scheduler_address
+        )
+        wall, own = time.monotonic() - wall, time.process_time() - own
+    count = summary.statuses["ok"]
+    print(f"{count:,} simulations, {count / wall:.0f} a second.")
+    # A local cluster's scheduler runs in this process, so its time is included.
+    print(f"Coordinator and scheduler: {1000 * own / count:.1f} ms of processor time for each.")
+
+
+if __name__ == "__main__":
+    main()
