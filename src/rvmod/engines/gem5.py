@@ -45,7 +45,8 @@ def _cause(finished: processes.Finished) -> str:
         return f"bad address {int(unmapped[1], 16):#x}"
     stated = re.search(r"(?:fatal|panic): (.*)|^(\w*Error: .*)", finished.log, re.MULTILINE)
     if stated is None:
-        return f"gem5 ended with status {finished.status}"
+        last_words = finished.log.strip().splitlines()[-1:]
+        return ": ".join([f"gem5 ended with status {finished.status}", *last_words])
     return f"gem5: {(stated[1] or stated[2]).strip()}"
 
 
