@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -31,7 +32,7 @@ def read_text(path: Path) -> str:
 def read_document(path: Path) -> Table:
     """The file's tables with keys in lower case, once its format version has been checked."""
     try:
-        document: Table = fold_keys(tomli.loads(read_text(path).replace("\r\n", "\n")), path.name)
+        document: Table = fold_keys(tomli.loads(re.sub(r"\r\n?", "\n", read_text(path))), path.name)
     except tomli.TOMLDecodeError as error:
         raise InputError(f"{path.name} is not valid TOML: {error}.") from error
     version = document.pop("format_version", FORMAT_VERSION)

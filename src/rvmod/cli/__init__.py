@@ -1,5 +1,6 @@
 """The `rvmod` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import io
 import signal
 import sqlite3
 import sys
@@ -54,6 +55,8 @@ def _options(
 def main() -> None:
     # A batch system stops a job with SIGTERM, which deserves the same orderly end as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for a terminal that has only ASCII
     try:
         app(prog_name="rvmod")
     except RvmodError as error:

@@ -12,6 +12,7 @@ from rvmod.experiments.plan import make_plan
 from rvmod.experiments.provenance import locate, platform_of
 from rvmod.experiments.running import judge
 from rvmod.experiments.study import Study, make_study
+from rvmod.kernels.catalog import WORD_BITS, largest_modulus_bits
 from rvmod.results.files import AXES, PROVENANCE
 from rvmod.results.reading import Results
 from rvmod.results.store import Outcome
@@ -30,7 +31,10 @@ def study_of_row(results: Results, row: Table) -> Study:
     if not known:
         raise InputError(f"replaying a row needs the {PROVENANCE} that its sweep wrote.")
     grid = {axis: row[axis] for axis in (*AXES, *results.extra_axes)}
-    if row.get("modulus_bits"):
+    largest = largest_modulus_bits(
+        row["kernel"], row["channels"], row.get("word_bits", WORD_BITS[0])
+    )
+    if row.get("modulus_bits") not in (None, largest):
         del grid["channels"]
         grid["modulus_bits"] = row["modulus_bits"]
     for axis in ("kernel", "word"):

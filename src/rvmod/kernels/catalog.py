@@ -28,7 +28,7 @@ _SUMS = {
 
 def system_of(kernel: str | Path) -> str:
     """A user's kernel is sized and built as an RNS one."""
-    return "rns" if isinstance(kernel, Path) else kernel.partition("-")[0]
+    return str(kernel).partition("-")[0] if kernel in KERNELS else "rns"
 
 
 def largest_modulus_bits(kernel: str | Path, channels: int, word_bits: int) -> int:

@@ -25,6 +25,12 @@ from rvmod.results.files import (
 )
 
 _TEXT_COLUMNS = ("engine", "isa", "core", "kernel", "word", "extension", "status")
+_CHOICES = {
+    "engine": ("model", "gem5", "spike"),
+    "isa": ("riscv", "x86"),
+    "core": ("minor", "o3"),
+    "status": STATUSES,
+}
 _COUNTS = ("cycles", "instructions", "modulus_bits", "unreduced")
 _PLAIN = re.compile(r"(\d+)(?:[.,]0{1,2})?")
 _GROUPED = re.compile(r"(\d{1,3}([,.'’\s])\d{3}(?:\2\d{3})*)(?:[.,]0{1,2})?")
@@ -84,8 +90,8 @@ def _cell(column: str, written: str, axes: Sequence[str]) -> str | int | None:
     if column in ("reason", "warning", "cflags"):
         return text
     if column in _TEXT_COLUMNS:
-        if column == "status" and text.lower() not in STATUSES:
-            raise ValueError(unknown("status", text, STATUSES))
+        if column in _CHOICES and text.lower() not in _CHOICES[column]:
+            raise ValueError(unknown(column, text, _CHOICES[column]))
         return text if "." in text else text.lower()  # a file keeps its name
     if found := _PLAIN.fullmatch(text) or _GROUPED.fullmatch(text):
         return int(re.sub(r"\D", "", found[1]))
