@@ -61,5 +61,6 @@ packages:
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	@.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[dev,spike]'
+	@.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@scripts/install-spike .venv/bin/python
 	@touch $@

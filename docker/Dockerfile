@@ -14,7 +14,8 @@ FROM tools AS build
 RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         make bison flex xz-utils binutils-source
 COPY . /source
-RUN python3 -m venv /opt/rvmod && /opt/rvmod/bin/pip install --no-cache-dir '/source[spike,cluster]'
+RUN python3 -m venv /opt/rvmod && /opt/rvmod/bin/pip install --no-cache-dir '/source[cluster]' \
+    && /source/scripts/install-spike /opt/rvmod/bin/python
 RUN /source/toolchain-patches/binutils/build /opt/rvmod/bin/rvmod \
         /usr/src/binutils/binutils-*.tar.* /opt/binutils
 

@@ -32,10 +32,6 @@ def _apt(package: str) -> str:
     return f"{'' if os.geteuid() == 0 else 'sudo '}apt-get install {package}"
 
 
-def _pip(requirement: str) -> str:
-    return f"{sys.executable} -m pip install {requirement}"
-
-
 def _compiler(compiler: "Compiler", needed_for: str) -> _Piece:
     def look() -> str | None:
         return compiler.version if shutil.which(compiler.name) else None
@@ -75,7 +71,7 @@ def _gem5() -> str:
 
 
 def _pieces() -> list[_Piece]:
-    from rvmod.engines.spike import WHEEL, find_spike
+    from rvmod.engines.spike import find_spike, install_command
     from rvmod.toolchain.compilers import HOST_C, HOST_CXX, RISCV, X86
 
     def dask() -> str | None:
@@ -90,9 +86,9 @@ def _pieces() -> list[_Piece]:
         _header(HOST_C, "gmp.h", "libgmp-dev", "calc, sign and bench"),
         _header(HOST_C, "openssl/bn.h", "libssl-dev", "bench"),
         _Piece("gem5", "--engine gem5", _gem5, gem5_fix),
-        _Piece("Spike", "--engine spike", lambda: str(find_spike()), _pip(WHEEL)),
+        _Piece("Spike", "--engine spike", lambda: str(find_spike()), install_command()),
         _Piece("dtc", "--engine spike", lambda: shutil.which("dtc"), _apt("device-tree-compiler")),
-        _Piece("Dask", "--scheduler", dask, _pip("distributed")),
+        _Piece("Dask", "--scheduler", dask, f"{sys.executable} -m pip install distributed"),
         _Piece(
             "setpriv",
             "ending simulations with a killed sweep",
