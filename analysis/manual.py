@@ -7,7 +7,10 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from rvmod import paths
+import pandas as pd
+
+from rvmod import documents, paths
+from rvmod.analysis import native
 from rvmod.analysis.applications import applications
 from rvmod.analysis.break_even import break_even
 from rvmod.analysis.figures import all_figures
@@ -25,6 +28,14 @@ from rvmod.analysis.table import Cell, Table, markdown_grid
 from rvmod.results.merging import read_recorded
 
 CHANNELS = 64
+NATIVE_KERNELS = {
+    "RNS, AVX2": "rns avx2 27- to 29-bit",
+    "RNS, scalar": "rns scalar 63-bit",
+    "RNS, paper's form": "rns scalar 63-bit, paper's",
+    "PMNS, matrix": "pmns scalar matrix",
+    "PMNS, Toeplitz": "pmns scalar toeplitz",
+    "PMNS, two words": "pmns scalar two-words",
+}
 FORMS = {
     "four-register.h": "four registers (Xmodarith)",
     "three-register.h": "three registers, modulus in a state register",
@@ -101,6 +112,29 @@ def forms_in_the_tuned_kernel() -> str:
         "instruction": "Xmodarith, its own kernel",
     }
     return _forms("rns-mul-tuned", FORMS | own)
+
+
+def _native_rows() -> list[documents.Table]:
+    frame = pd.read_csv(paths.RECORDED / "native" / "bench.csv")
+    return [{str(key): value for key, value in row.items()} for row in frame.to_dict("records")]
+
+
+def native_products() -> str:
+    products = [row for row in _native_rows() if row["operation"] == "mul" and row["threads"] == 1]
+    ratios = {(row["bits"], native.kernel_name(row)): row["gmp_ratio"] for row in products}
+    rows: list[list[Cell]] = [
+        [
+            bits,
+            *(ratios.get((bits, kernel)) for kernel in NATIVE_KERNELS.values()),
+            native.published_ratio("pmns scalar matrix", bits),
+        ]
+        for bits in sorted({bits for bits, _ in ratios})
+    ]
+    return _grid(["bits", *NATIVE_KERNELS, "the papers' PMNS, matrix"], rows)
+
+
+def native_signatures() -> str:
+    return markdown_grid(native.tables(_native_rows(), "")[-1])
 
 
 def pages() -> list[Path]:

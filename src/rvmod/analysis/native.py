@@ -22,12 +22,12 @@ def published() -> dict[str, Any]:
     return tomli.loads((paths.ANALYSIS / "published-native.toml").read_text())
 
 
-def _name(row: documents.Table) -> str:
+def kernel_name(row: documents.Table) -> str:
     threads = f", {row['threads']} threads" if row["threads"] > 1 else ""
     return f"{row['system']} {row['backend']} {row['form']}{threads}"
 
 
-def _their_ratio(name: str, bits: int) -> float | None:
+def published_ratio(name: str, bits: int) -> float | None:
     for source in (published()["comparison"], published()["large_primes"]):
         if bits in source["bits"] and name in source["cycles"]:
             at = source["bits"].index(bits)
@@ -38,9 +38,9 @@ def _their_ratio(name: str, bits: int) -> float | None:
 def _products(name: str, title: str, rows: Rows, source: str) -> Table:
     lines: list[list[Cell]] = [
         [
-            *(row["bits"], _name(row), row["size"], round(row["ns"]), row["gmp_ratio"]),
+            *(row["bits"], kernel_name(row), row["size"], round(row["ns"]), row["gmp_ratio"]),
             f"{row['gmp_ratio_low']:.2f} to {row['gmp_ratio_high']:.2f}",
-            *(row["openssl_ratio"], _their_ratio(_name(row), row["bits"])),
+            *(row["openssl_ratio"], published_ratio(kernel_name(row), row["bits"])),
             *(row["instructions"], row["gmp_instructions"]),
         ]
         for row in rows
@@ -56,10 +56,10 @@ def _products(name: str, title: str, rows: Rows, source: str) -> Table:
 
 
 def _signatures(rows: Rows, source: str) -> Table:
-    alone = {(row["operation"], _name(row)): row["ns"] for row in rows if row["threads"] == 1}
+    alone = {(row["operation"], kernel_name(row)): row["ns"] for row in rows if row["threads"] == 1}
     lines: list[list[Cell]] = []
     for row in rows:
-        name, slides = _name(row | {"threads": 1}), published()["rsa"][row["operation"]]
+        name, slides = kernel_name(row | {"threads": 1}), published()["rsa"][row["operation"]]
         at = row["threads"].bit_length() - 1
         lines.append(
             [
@@ -104,10 +104,12 @@ def draw(rows: Rows, source: str) -> matplotlib.figure.Figure:
     canvas = matplotlib.figure.Figure(figsize=(11, 5.5), layout="constrained")
     products = [row for row in rows if row["operation"] == "mul" and row["threads"] == 1]
     for axes, system in zip(canvas.subplots(1, 2, sharey=True), ("rns", "pmns"), strict=True):
-        names = dict.fromkeys(_name(row) for row in products if row["system"] == system)
+        names = dict.fromkeys(kernel_name(row) for row in products if row["system"] == system)
         for name, colour, marker in zip(names, _COLOURS, _MARKERS, strict=False):
-            ours = sorted((row["bits"], row["gmp_ratio"]) for row in products if _name(row) == name)
-            theirs = [(bits, ratio) for bits, _ in ours if (ratio := _their_ratio(name, bits))]
+            ours = sorted(
+                (row["bits"], row["gmp_ratio"]) for row in products if kernel_name(row) == name
+            )
+            theirs = [(bits, ratio) for bits, _ in ours if (ratio := published_ratio(name, bits))]
             axes.plot(*zip(*ours, strict=True), color=colour, marker=marker, label=name)
             if theirs:
                 style: dict[str, Any] = {
