@@ -32,9 +32,14 @@ def uninterrupted(study):
     return rows_of(study.parent)
 
 
-def start(study, out, **options):
+def start(study, out, file_size=resource.RLIM_INFINITY, env=None):
+    def prepare():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores it
+        resource.setrlimit(resource.RLIMIT_FSIZE, (file_size, resource.RLIM_INFINITY))
+
     command = [*COMMAND, "sweep", study, "--out", out, "--jobs", "1"]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, preexec_fn=prepare, env=env, **pipes)
 
 
 def reused_in_finishing(study, out):
@@ -69,10 +74,7 @@ def test_interrupted_sweep_says_so_and_resumes(how, study, uninterrupted, tmp_pa
 
 
 def test_sweep_that_cannot_write_says_so_and_resumes(study, uninterrupted, tmp_path):
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
-
-    with start(study, tmp_path, preexec_fn=limit_file_size) as child:
+    with start(study, tmp_path, file_size=200_000) as child:
         assert b"Is the disk full?" in child.communicate()[1]
     assert (child.returncode, (tmp_path / "results.csv").exists()) == (1, False)
     assert reused_in_finishing(study, tmp_path) > 0
