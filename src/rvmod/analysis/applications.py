@@ -29,7 +29,10 @@ def applications(selection: Selection) -> Table | None:
                 rows.append([core_name, name, bits, cycles, *rivals, *speedups])
     headings = ["core", "operation", "bits", "RNS with instructions", "stock RNS", "multiword"]
     headings += ["speedup over stock RNS", "speedup over multiword"]
-    notes = [f"Cycles, with delays {SHORT}. Plus-minus is set against a multiword binary inverse."]
+    notes = [
+        f"Cycles, with delays {SHORT}. Plus-minus is set against a multiword binary inverse.",
+        "The multiword kernels have no dedicated squaring, which would make them faster.",
+    ]
     return (
         Table("applications", "Whole operations", selection.source, headings, rows, notes)
         if rows
