@@ -43,7 +43,7 @@ RVMOD_SPECIALISED void multiply(workspace *work, size_t first, size_t last, cons
     /* A row's own products are those of the row two before, with one more and one fewer. */
     enum { PAIRED = N - N % 2 };
     const product_sum of_x = whole_dot_own(0, x, N);
-    product_sum excess[2];
+    product_sum excess[2] = {0, 0};
     for (size_t j = first; j < first + 2 && j < N; j++)
         excess[j % 2] = whole_dot_own(of_x, diagonals + N + j + 1 - PAIRED, N);
 #endif
