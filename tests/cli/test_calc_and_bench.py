@@ -4,7 +4,7 @@ import pytest
 from support import rvmod
 
 from rvmod.errors import RunError
-from rvmod.experiments.benchmark import race, time_signatures
+from rvmod.native.benchmark import race, time_signatures
 from rvmod.native.library import library
 from rvmod.native.peers import Chain, Contender
 

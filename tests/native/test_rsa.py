@@ -7,7 +7,7 @@ from flint import fmpz
 from support import rvmod, written
 
 from rvmod.errors import InputError, RunError
-from rvmod.experiments.benchmark import seeded_key_primes
+from rvmod.native.benchmark import seeded_key_primes
 from rvmod.native.library import library, zeros
 from rvmod.native.rsa import Signer, read_key
 

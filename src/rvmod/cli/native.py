@@ -106,7 +106,7 @@ def bench(
     from rvmod.analysis import native
     from rvmod.analysis.table import print_table
     from rvmod.cli.progress import lattice_progress
-    from rvmod.experiments import benchmark
+    from rvmod.native import benchmark
 
     if figure and figure.suffix not in (".png", ".svg", ".pdf"):
         raise InputError("--figure must end in .png, .svg or .pdf.")

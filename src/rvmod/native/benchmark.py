@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import itertools
+import os
 import platform
 import random
 import re
@@ -16,7 +17,6 @@ from typing import TypeVar
 
 from rvmod.documents import Table
 from rvmod.errors import RunError
-from rvmod.experiments.running import available_cores
 from rvmod.native import peers
 from rvmod.native.library import Modulus, Team, UnavailableError, library
 from rvmod.native.peers import Chain, Contender
@@ -67,7 +67,7 @@ def describe_machine() -> str:
     name, family, model = (found[1] if found else "?" for found in fields)
     return (
         f"Native, on {name} ({platform.machine()}, family {family}, model {model}, "
-        f"{available_cores()} CPUs), with {HOST_C.version}, {peers.versions()}."
+        f"{len(os.sched_getaffinity(0))} CPUs), with {HOST_C.version}, {peers.versions()}."
     )
 
 
@@ -180,7 +180,7 @@ def time_products(bits: int, additions: int, progress: pmns_search.Progress) -> 
     ]
     # A waiting team would take time from the others, so each has a race of its own.
     for entrant in shared:
-        for threads in range(2, min(available_cores(), 8) + 1, 2):
+        for threads in range(2, min(len(os.sched_getaffinity(0)), 8) + 1, 2):
             with Team(moduli[entrant], threads) as team:
                 together = dataclasses.replace(entrant, threads=threads)
                 rows += rows_of({together: chain.by_rvmod(moduli[entrant], team)})
@@ -220,7 +220,9 @@ def time_signatures(count: int, progress: pmns_search.Progress) -> list[Table]:
     signers |= {
         name: peers.signer_on_peer(name, rns, PUBLIC_EXPONENT) for name in ("gmp", "openssl")
     }
-    teams = [threads for threads in RSA_THREADS if threads <= min(count, available_cores())]
+    teams = [
+        threads for threads in RSA_THREADS if threads <= min(count, len(os.sched_getaffinity(0)))
+    ]
     times = race(
         {(name, n): _signing(signer, n) for name, signer in signers.items() for n in teams}
     )
