@@ -18,10 +18,24 @@ class Job:
     core: str
     machine: Table  # resolved for the core
     max_cycles: int
+    arguments: tuple[str, ...] = ()  # after the program's name
+    stdin: bytes = b""
+    folder: Path | None = None  # where relative paths are read from; writes go to a scratch folder
+    domains: tuple[str, ...] = ()  # "unit: expression", for units that accept only some operands
+    fast_forward: bool = False  # run without timing up to the first region
 
     def timeout(self, slowest_cycles_per_second: int) -> float:
         """An engine that stops advancing never reaches the cycle limit."""
         return 300 + min(self.max_cycles / slowest_cycles_per_second, 86_400)
+
+
+@dataclass(frozen=True)
+class Region:
+    """What lay between a name's marks, summed over its calls."""
+
+    calls: int
+    cycles: int
+    instructions: int
 
 
 @dataclass(frozen=True)
@@ -36,6 +50,10 @@ class Run:
     marks: tuple[int, ...] = ()  # instruction counts at an x86 program's marks
     # From Spike: how often each added instruction ran, and how often on an unreduced operand.
     uses: dict[str, tuple[int, int]] = field(default_factory=dict)
+    regions: dict[str, Region] = field(default_factory=dict)  # in order of first entry
+    # The units of the described instructions that were decoded, on wrong paths too.
+    units: frozenset[str] | None = None  # None where the engine cannot tell
+    files_read: tuple[Path, ...] | None = None  # opened or looked for; None likewise
 
 
 class Engine(ABC):

@@ -54,6 +54,7 @@ def _version(path: str) -> str:
 
 
 RISCV = Compiler("riscv64-linux-gnu-gcc", "RVMOD_RISCV_CC", "gcc-riscv64-linux-gnu")
+RISCV_CXX = Compiler("riscv64-linux-gnu-g++", "RVMOD_RISCV_CXX", "g++-riscv64-linux-gnu")
 X86 = Compiler(
     "x86_64-linux-gnu-gcc",
     "RVMOD_X86_CC",
