@@ -9,6 +9,7 @@
 
 namespace {
 
+std::optional<rvmod::Settings> given;
 std::optional<rvmod::Machine> machine;
 
 enum Ending : uint8_t { refused, faulted, exited };
@@ -16,7 +17,7 @@ enum Ending : uint8_t { refused, faulted, exited };
 Ending try_program(const std::vector<uint8_t> &file, const rvmod::Machine &shape, bool on_o3)
 {
     try {
-        rvmod::Hart hart(file, "program", {});
+        rvmod::Hart hart(file, *given, {});
         (on_o3 ? rvmod::run_on_o3 : rvmod::run_on_minor)(hart, shape, 5000, nullptr);
         return exited;
     } catch (const rvmod::BadInput &) {
@@ -37,7 +38,7 @@ extern "C" int LLVMFuzzerInitialize(int *count, char ***arguments)
     for (const std::string argument : std::vector<char *>(*arguments, *arguments + *count))
         if (argument.rfind("--", 0) == 0)
             settings.push_back(argument.substr(2));
-    machine.emplace(rvmod::Settings(settings));
+    machine.emplace(given.emplace(settings));
     return 0;
 }
 
@@ -54,7 +55,7 @@ int main(int count, char **arguments)
 {
     const std::vector<uint8_t> original = rvmod::read_file(arguments[1]);
     const rvmod::Machine &shape =
-        machine.emplace(rvmod::Settings({arguments + 3, arguments + count}));
+        machine.emplace(given.emplace(std::vector<std::string>(arguments + 3, arguments + count)));
     std::mt19937 random(1);
     std::array<unsigned, 3> endings{};
     for (int round = std::stoi(arguments[2]); round > 0; round--) {

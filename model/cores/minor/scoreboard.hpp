@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "program/instruction.hpp"
+#include "isa/instruction.hpp"
 
 namespace rvmod::minor {
 

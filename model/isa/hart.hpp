@@ -4,11 +4,11 @@
 #include <deque>
 #include <vector>
 
-#include "program/address_space.hpp"
-#include "program/arithmetic.hpp"
-#include "program/decoder.hpp"
-#include "program/elf_loader.hpp"
-#include "program/linux.hpp"
+#include "isa/arithmetic.hpp"
+#include "isa/decoder.hpp"
+#include "os/address_space.hpp"
+#include "os/elf_loader.hpp"
+#include "os/linux.hpp"
 
 namespace rvmod {
 
@@ -22,7 +22,7 @@ struct Outcome {
 // The program's state and what each instruction does to it, with no notion of time.
 class Hart {
   public:
-    Hart(const std::vector<uint8_t> &elf, const std::string &name,
+    Hart(const std::vector<uint8_t> &elf, const Settings &settings,
          std::vector<AddedInstruction> added);
 
     const Instruction &instruction_at(uint64_t pc)
@@ -75,6 +75,7 @@ class Hart {
         memory.write(outcome.address, &outcome.overwritten, instruction.access_bytes);
     }
 
+    void write_summary(std::ostream &out) const { system.write_summary(out); }
     uint64_t entry() const { return image.entry; }
     std::optional<int> exit_status() const { return system.exit_status; }
 

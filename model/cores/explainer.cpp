@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "json.hpp"
+
 namespace rvmod {
 
 namespace {
@@ -10,18 +12,7 @@ constexpr auto first_unit = static_cast<size_t>(Cause::FirstUnit);
 constexpr std::array<const char *, first_unit> cause_names = {
     "front end", "width", "dependences", "caches", "mispredictions", "serialising"};
 
-template <typename Items, typename Write>
-void write_list(std::ostream &out, const Items &items, Write write)
-{
-    const char *separator = "";
-    out << '[';
-    for (const auto &item : items) {
-        out << separator;
-        write(item);
-        separator = ",";
-    }
-    out << ']';
-}
+using json::write_list;
 
 } // namespace
 

@@ -1,4 +1,4 @@
-#include "program/address_space.hpp"
+#include "os/address_space.hpp"
 
 #include <algorithm>
 

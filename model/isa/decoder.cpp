@@ -1,6 +1,6 @@
-#include "program/decoder.hpp"
+#include "isa/decoder.hpp"
 
-#include "program/compressed.hpp"
+#include "isa/compressed.hpp"
 
 namespace rvmod {
 

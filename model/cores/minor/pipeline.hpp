@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cores/explainer.hpp"
-#include "program/hart.hpp"
+#include "isa/hart.hpp"
 #include "ring.hpp"
 
 namespace rvmod::minor {

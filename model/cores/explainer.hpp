@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "program/instruction.hpp"
+#include "isa/instruction.hpp"
 
 namespace rvmod {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "program/address_space.hpp"
+#include "os/address_space.hpp"
 
 namespace rvmod {
 

@@ -1,4 +1,4 @@
-#include "program/compressed.hpp"
+#include "isa/compressed.hpp"
 
 #include <array>
 

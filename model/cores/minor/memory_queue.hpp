@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "isa/instruction.hpp"
 #include "memory/memory_system.hpp"
-#include "program/instruction.hpp"
 
 namespace rvmod::minor {
 

@@ -1,9 +1,9 @@
-#include "program/hart.hpp"
+#include "isa/hart.hpp"
 
 #include <cstring>
 
 #include "error.hpp"
-#include "program/compressed.hpp"
+#include "isa/compressed.hpp"
 
 namespace rvmod {
 
@@ -40,12 +40,13 @@ uint64_t sign_extend_bytes(uint64_t value, unsigned size)
 
 } // namespace
 
-Hart::Hart(const std::vector<uint8_t> &elf, const std::string &name,
+Hart::Hart(const std::vector<uint8_t> &elf, const Settings &settings,
            std::vector<AddedInstruction> added_instructions)
-    : image(load_elf(elf, memory)), system(memory, image), added(std::move(added_instructions)),
+    : image(load_elf(elf, memory)), system(memory, image, settings),
+      added(std::move(added_instructions)),
       code_places((image.code_end - image.code_begin + 1) / 2), decoded_at(code_places)
 {
-    registers[stack_pointer] = system.build_stack(image, name);
+    registers[stack_pointer] = system.build_stack(image);
     unfetchable.op = Op::Unfetchable;
     unfetchable.size = 2;
 }

@@ -2,7 +2,7 @@
 
 #include "cores/explainer.hpp"
 #include "error.hpp"
-#include "program/hart.hpp"
+#include "isa/hart.hpp"
 
 namespace rvmod {
 

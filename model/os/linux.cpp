@@ -1,4 +1,4 @@
-#include "program/linux.hpp"
+#include "os/linux.hpp"
 
 #include <elf.h>
 
@@ -55,15 +55,16 @@ uint64_t whole_pages(uint64_t size) { return (size + page_bytes - 1) / page_byte
 
 } // namespace
 
-Linux::Linux(AddressSpace &address_space, const Image &image)
+Linux::Linux(AddressSpace &address_space, const Image &image, const Settings & /*settings*/)
     : memory(address_space), heap_begin(whole_pages(image.end)), heap_end(heap_begin),
       next_mapping(mappings_begin)
 {
     memory.reserve(stack_top + 1 - stack_bytes, stack_bytes);
 }
 
-uint64_t Linux::build_stack(const Image &image, const std::string &name)
+uint64_t Linux::build_stack(const Image &image)
 {
+    const std::string name = "program";
     const uint64_t random_bytes = stack_top - 16;
     const uint64_t name_address = random_bytes - name.size() - 1;
     const std::array<uint64_t, 20> words = {
@@ -76,6 +77,11 @@ uint64_t Linux::build_stack(const Image &image, const std::string &name)
     memory.write(name_address, name.c_str(), name.size() + 1);
     memory.write(pointer, words.data(), sizeof words);
     return pointer;
+}
+
+void Linux::write_summary(std::ostream &out) const
+{
+    out << R"(,"exit_status":)" << exit_status.value_or(0);
 }
 
 int64_t Linux::write(uint64_t descriptor, uint64_t address, uint64_t size)

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "program/instruction.hpp"
+#include "isa/instruction.hpp"
 
 // What each stock operation computes, on values alone.
 namespace rvmod::arithmetic {

@@ -1,4 +1,4 @@
-#include "program/elf_loader.hpp"
+#include "os/elf_loader.hpp"
 
 #include <elf.h>
 

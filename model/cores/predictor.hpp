@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "program/instruction.hpp"
+#include "isa/instruction.hpp"
 #include "ring.hpp"
 
 namespace rvmod {

@@ -34,7 +34,7 @@ void simulate(const Settings &settings)
     const std::string &core = settings.text("core");
     if (core != "minor" && core != "o3")
         throw BadInput("unknown core " + core);
-    Hart hart(read_file(settings.text("program")), "program", load_added(settings, machine));
+    Hart hart(read_file(settings.text("program")), settings, load_added(settings, machine));
     const Cycle limit = settings.positive("max_cycles");
     std::ofstream trace;
     std::optional<Explainer> explainer;
@@ -50,8 +50,8 @@ void simulate(const Settings &settings)
         throw ProgramFault("cannot write the trace");
 
     std::ofstream summary(settings.text("summary"));
-    summary << R"({"exit_status":)" << hart.exit_status().value_or(0) << R"(,"cycles":)" << cycles
-            << R"(,"instructions":)" << hart.retired;
+    summary << R"({"cycles":)" << cycles << R"(,"instructions":)" << hart.retired;
+    hart.write_summary(summary);
     if (explainer) {
         summary << R"(,"explanation":)";
         explainer->write_json(summary, cycles);

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "program/instruction.hpp"
+#include "isa/instruction.hpp"
 
 namespace rvmod {
 
