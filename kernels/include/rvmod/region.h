@@ -30,25 +30,18 @@
 
 #elif defined(__riscv)
 
-/* The simulator reads the name from memory, past any store that the core has yet to make. A fence
- * and a load wait for those. */
-static __inline__ __attribute__((always_inline)) void rvmod_settle_name(const char *name)
-{
-    if (!__builtin_constant_p(name[0]))
-        __asm__ __volatile__("fence\n\tlb t0, 0(%0)" : : "r"(name) : "t0", "memory");
-}
+/* The simulator reads the name from memory, ahead of any store that the core has yet to make.
+ * Unless the name is a literal, a fence and a load first wait for those. */
+#define RVMOD_MARK(name, code)                                                                     \
+    __extension__({                                                                                \
+        const char *rvmod_name = (name);                                                           \
+        if (!__builtin_constant_p(name))                                                           \
+            __asm__ __volatile__("fence\n\tlb t0, 0(%0)" : : "r"(rvmod_name) : "t0", "memory");    \
+        __asm__ __volatile__("slti x0, %0, %1" : : "r"(rvmod_name), "i"(code) : "memory");         \
+    })
 
-static __inline__ __attribute__((always_inline)) void rvmod_begin(const char *name)
-{
-    rvmod_settle_name(name);
-    __asm__ __volatile__("slti x0, %0, %1" : : "r"(name), "i"(RVMOD_MARK_BEGIN) : "memory");
-}
-
-static __inline__ __attribute__((always_inline)) void rvmod_end(const char *name)
-{
-    rvmod_settle_name(name);
-    __asm__ __volatile__("slti x0, %0, %1" : : "r"(name), "i"(RVMOD_MARK_END) : "memory");
-}
+#define rvmod_begin(name) RVMOD_MARK(name, RVMOD_MARK_BEGIN)
+#define rvmod_end(name) RVMOD_MARK(name, RVMOD_MARK_END)
 
 #else
 
