@@ -15,16 +15,8 @@ import _m5.core
 import m5
 from m5 import objects
 from m5.util.convert import toMemorySize
+from units import Document, check_units, class_of_unit, minor_pool, o3_pool
 
-Table = dict[str, Any]
-
-CLASS_OF_UNIT = {
-    "alu": "IntAlu",
-    "mul": "IntMult",
-    "div": "IntDiv",
-    "addmod": "ModAdd",
-    "mulmod": "ModMult",
-}
 CPU_CLASSES = {
     "riscv": {"minor": "RiscvMinorCPU", "o3": "RiscvO3CPU"},
     "x86": {"minor": "X86MinorCPU", "o3": "X86O3CPU"},
@@ -33,7 +25,7 @@ STATE_REGISTERS = 4
 O3_WIDTHS = ("fetch", "decode", "rename", "dispatch", "issue", "wb", "commit", "squash")
 
 
-def capabilities() -> Table:
+def capabilities() -> Document:
     return {
         "version": _m5.core.gem5Version,
         "patched": hasattr(objects, "RvmodDecoder"),
@@ -45,32 +37,9 @@ def capabilities() -> Table:
     }
 
 
-def operation_classes(units: Table) -> dict[str, str]:
-    added = [name for name in units if name not in CLASS_OF_UNIT]
-    return CLASS_OF_UNIT | {name: f"ModUser{number}" for number, name in enumerate(added)}
-
-
-def configure_minor(cpu: Any, machine: Table) -> None:
-    classes = operation_classes(machine["units"])
-    # No timings here: gem5's default units let a consumer start early, which shortens a delay.
-    described = [
-        objects.MinorFU(
-            opClasses=objects.minorMakeOpClassSet([classes[name]]),
-            opLat=unit["delay"],
-            issueLat=unit["interval"],
-        )
-        for name, unit in machine["units"].items()
-        for _ in range(unit["count"])
-    ]
-    # Minor ends a cycle's issue at its last unit, so that place stays with the rarely used one.
-    stock = [
-        objects.MinorDefaultFloatSimdFU(),
-        objects.MinorDefaultPredFU(),
-        objects.MinorDefaultMemFU(),
-        objects.MinorDefaultMiscFU(),
-    ]
-    cpu.executeFuncUnits = objects.MinorFUPool(funcUnits=described + stock)
-    minor = machine["minor"]
+def configure_minor(cpu: Any, job: Document) -> None:
+    cpu.executeFuncUnits = minor_pool(job)
+    minor = job["machine"]["minor"]
     cpu.decodeInputWidth = cpu.executeInputWidth = minor["width"]
     cpu.executeIssueLimit = cpu.executeCommitLimit = minor["width"]
     cpu.executeMaxAccessesInMemory = minor["accesses_in_flight"]
@@ -78,29 +47,13 @@ def configure_minor(cpu: Any, machine: Table) -> None:
     cpu.executeLSQStoreBufferSize = minor["store_buffer_entries"]
 
 
-def o3_pool(machine: Table) -> Any:
-    classes = operation_classes(machine["units"])
-    period_ps = round(1e6 / machine["clock_mhz"])
-    described = [
-        objects.FUDesc(
-            count=unit["count"],
-            opList=[objects.OpDesc(opClass=classes[name], opLat=unit["delay"])],
-            issueInterval=f"{unit['interval'] * period_ps}ps",
-        )
-        for name, unit in machine["units"].items()
-    ]
-    kept = ("FP_ALU", "FP_MultDiv", "SIMD_Unit", "PredALU", "IprPort")
-    stock = [getattr(objects, name)() for name in kept if hasattr(objects, name)]
-    ports = objects.RdWrPort(count=machine["o3"]["memory_ports"])
-    return objects.FUPool(FUList=[*described, *stock, ports])
-
-
-def configure_o3(cpu: Any, machine: Table, isa: str) -> None:
+def configure_o3(cpu: Any, job: Document) -> None:
+    machine = job["machine"]
     o3 = machine["o3"]
     if hasattr(objects, "IQUnit"):  # gem5 25.1 moved the units into the issue queues
-        cpu.instQueues = [objects.IQUnit(fuPool=o3_pool(machine), numEntries=o3["issue_entries"])]
+        cpu.instQueues = [objects.IQUnit(fuPool=o3_pool(job), numEntries=o3["issue_entries"])]
     else:
-        cpu.fuPool = o3_pool(machine)
+        cpu.fuPool = o3_pool(job)
         cpu.numIQEntries = o3["issue_entries"]
     for stage in O3_WIDTHS:
         setattr(cpu, f"{stage}Width", o3["width"])
@@ -108,11 +61,12 @@ def configure_o3(cpu: Any, machine: Table, isa: str) -> None:
     cpu.numROBEntries = o3["reorder_entries"]
     cpu.LQEntries = o3["load_entries"]
     cpu.SQEntries = o3["store_entries"]
+    cpu.LSQDepCheckShift = o3["ordering_bytes"].bit_length() - 1
     # The patch's state registers must not come out of the registers left for renaming.
-    cpu.numPhysIntRegs = o3["integer_registers"] + (STATE_REGISTERS if isa == "riscv" else 0)
+    cpu.numPhysIntRegs = o3["integer_registers"] + (STATE_REGISTERS if job["isa"] == "riscv" else 0)
 
 
-def make_predictor(shape: Table) -> Any:
+def make_predictor(shape: Document) -> Any:
     direction = objects.TournamentBP(
         localHistoryTableSize=shape["local_histories"],
         localPredictorSize=shape["local_counters"],
@@ -124,16 +78,19 @@ def make_predictor(shape: Table) -> Any:
         predictor = objects.BranchPredictor(conditionalBranchPred=direction)
     predictor.btb = objects.SimpleBTB(numEntries=shape["target_entries"])
     predictor.ras = objects.ReturnAddrStack(numEntries=shape["return_entries"])
+    for part in (direction, predictor, predictor.btb):
+        if "instShiftAmt" in part._params:
+            part.instShiftAmt = 2  # gem5 25.0 lowered the default to 0
     return predictor
 
 
-def make_cpu(job: Table) -> Any:
+def make_cpu(job: Document) -> Any:
     machine = job["machine"]
     cpu = getattr(objects, CPU_CLASSES[job["isa"]][job["core"]])()
     if job["core"] == "minor":
-        configure_minor(cpu, machine)
+        configure_minor(cpu, job)
     else:
-        configure_o3(cpu, machine, job["isa"])
+        configure_o3(cpu, job)
     cpu.branchPred = make_predictor(machine["predictor"])
     # A fixed name, because the stack's addresses depend on its length.
     cpu.workload = objects.Process(
@@ -144,9 +101,10 @@ def make_cpu(job: Table) -> Any:
         errout="program.err",
     )
     if job["isa"] == "riscv":
-        classes = operation_classes(machine["units"])
+        classes = class_of_unit(job)
         type(cpu).ArchDecoder = objects.RvmodDecoder
         cpu.createThreads()
+        cpu.isa[0].vlen = machine["vector"]["vlen"]
         cpu.decoder[0].library = job["instructions"]
         cpu.decoder[0].opClasses = [classes[unit] for unit in job["instruction_units"]]
     else:
@@ -155,7 +113,7 @@ def make_cpu(job: Table) -> Any:
     return cpu
 
 
-def make_cache(shape: Table) -> Any:
+def make_cache(shape: Document) -> Any:
     return objects.Cache(
         size=f"{shape['size_kib']}KiB",
         assoc=shape["ways"],
@@ -167,7 +125,7 @@ def make_cache(shape: Table) -> Any:
     )
 
 
-def make_channel(memory: Table, number: int) -> Any:
+def make_channel(memory: Document, number: int) -> Any:
     bits = memory["channels"].bit_length() - 1
     low_bit = memory["interleave_bytes"].bit_length() - 1
     stripes = objects.AddrRange(
@@ -179,7 +137,7 @@ def make_channel(memory: Table, number: int) -> Any:
     return objects.MemCtrl(dram=objects.DDR4_2400_8x8(range=stripes))
 
 
-def make_system(job: Table) -> Any:
+def make_system(job: Document) -> Any:
     machine = job["machine"]
     memory = machine["memory"]
     system = objects.System(
@@ -214,23 +172,7 @@ def make_system(job: Table) -> Any:
     return system
 
 
-def check_units(cpu: Any, job: Table) -> None:
-    """Reads the delays back from what gem5 instantiated. An operation without a unit would take
-    one cycle on O3, or hang it."""
-    found: dict[str, set[int]] = {}
-    for part in cpu.descendants():
-        if isinstance(part, objects.OpDesc):
-            found.setdefault(str(part.opClass), set()).add(int(part.opLat))
-        elif isinstance(part, objects.MinorFU):
-            for boxed in part.opClasses.opClasses:
-                found.setdefault(str(boxed.opClass), set()).add(int(part.opLat))
-    units = job["machine"]["units"]
-    for name in {*units, *job["instruction_units"]}:
-        if name not in units or found.get(operation_classes(units)[name]) != {units[name]["delay"]}:
-            raise ValueError(f"the core has no unit {name} with the delay asked for")
-
-
-def simulate(job: Table) -> Table:
+def simulate(job: Document) -> Document:
     root = objects.Root(full_system=False, system=make_system(job))
     m5.instantiate()
     check_units(root.system.cpu, job)

@@ -61,7 +61,7 @@ def test_study_reads_the_same_however_it_is_typed(typed, tmp_path):
         ("[[grid]]\nchannels = true", "not a whole number"),
         ("[[grid]]\nchannels = []", "empty list"),
         ('[[grid]]\nchannels = "64..8"', "must rise"),
-        ("[[grid]]\nmulmod_delay = 0", "grid 1, units.mulmod.delay"),
+        ("[[grid]]\nmulmod_delay = 0", "grid 1, mulmod_delay"),
         ("[[grid]]\nmulmod_delay = 257", "256"),
         ('[[grid]]\nword = "absent.c"', "absent.c does not exist"),
         (

@@ -14,7 +14,7 @@ from rvmod.engines.base import Engine, Job, Run
 from rvmod.errors import InputError, RunError
 from rvmod.isa.description import InstructionSet
 from rvmod.toolchain import processes
-from rvmod.toolchain.cache import cached, digest, file_digest
+from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
 
 SCRIPT = paths.GEM5_CONFIGS / "simulate.py"
 OLDEST_VERSION = 24
@@ -66,7 +66,7 @@ class Gem5(Engine):
     def __init__(self, described: InstructionSet, binary: Path) -> None:
         super().__init__(described)
         self.binary = binary
-        build = [file_digest(binary), file_digest(SCRIPT)]
+        build = [file_digest(binary), sources_digest(SCRIPT.parent, [".py"])]
         self.identity = digest(*build, described)
         answer = cached("gem5-capabilities", build, self._ask_capabilities) / "summary.json"
         capabilities = json.loads(answer.read_text())

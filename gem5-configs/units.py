@@ -1,0 +1,132 @@
+"""Each core's functional units. Every operation class gets one, since on O3 an operation without
+a unit takes one cycle, or hangs the core."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import float_units
+import vector_units
+from m5 import objects
+
+Document = dict[str, Any]
+
+_SCALAR_CLASS = {
+    "alu": "IntAlu",
+    "mul": "IntMult",
+    "div": "IntDiv",
+    "addmod": "ModAdd",
+    "mulmod": "ModMult",
+}
+# Of these, a version of gem5 has either IprPort or System_Unit.
+_STOCK_O3_UNITS = ("SIMD_Unit", "PredALU", "IprPort", "System_Unit")
+
+
+def classes_of_units(job: Document) -> dict[str, list[str]]:
+    """Of the units that this file builds. x86 keeps gem5's own SIMD units."""
+    units = job["machine"]["units"]
+    classes = {name: [each] for name, each in _SCALAR_CLASS.items()}
+    built_in = {*classes, *vector_units.CLASSES_OF_UNIT, *float_units.CLASS_OF_UNIT}
+    if job["isa"] == "riscv":
+        classes["alu"] += vector_units.ON_THE_ALU
+        classes |= vector_units.CLASSES_OF_UNIT
+    added = [name for name in units if name not in built_in]
+    classes |= {name: [f"ModUser{number}"] for number, name in enumerate(added)}
+    return {name: classes[name] for name in units if name in classes}
+
+
+def class_of_unit(job: Document) -> dict[str, str]:
+    """The class that a described instruction on each unit takes."""
+    own = {name: classes[0] for name, classes in classes_of_units(job).items()}
+    return own | float_units.CLASS_OF_UNIT
+
+
+def _left_over(taken: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The classes that have no unit yet: those of loads and stores, and the others."""
+    known = {*taken, "No_OpClass", "Num_OpClass"}
+    left = [name for name in objects.OpClass.vals if name not in known]
+    accesses = [name for name in left if name.endswith(("Load", "Store"))]
+    return accesses, [name for name in left if name not in accesses]
+
+
+def _minor_classes(unit: Any) -> list[str]:
+    return [str(boxed.opClass) for boxed in unit.opClasses.opClasses]
+
+
+def minor_pool(job: Document) -> Any:
+    shapes, classes = job["machine"]["units"], classes_of_units(job)
+    taken = {name for names in classes.values() for name in names}
+    # No timings here: gem5's default units let a consumer start early, which shortens a delay.
+    described = [
+        objects.MinorFU(
+            opClasses=objects.minorMakeOpClassSet(names),
+            opLat=shapes[unit]["delay"],
+            issueLat=shapes[unit]["interval"],
+        )
+        for unit, names in classes.items()
+        for _ in range(shapes[unit]["count"])
+    ]
+    # Minor ends a cycle's issue at its last unit, so that place stays with the rarely used one.
+    memory, last = objects.MinorDefaultMemFU(), objects.MinorDefaultMiscFU()
+    stock = [*float_units.for_minor(shapes), objects.MinorDefaultPredFU(), memory, last]
+    kept = [[name for name in _minor_classes(unit) if name not in taken] for unit in stock]
+    accesses, others = _left_over(taken.union(*kept))
+    kept[-2] += accesses
+    kept[-1] += others
+    for unit, names in zip(stock, kept, strict=True):
+        unit.opClasses = objects.minorMakeOpClassSet(names)
+    return objects.MinorFUPool(funcUnits=described + stock)
+
+
+def _operations(names: Iterable[str], delay: int = 1) -> list[Any]:
+    return [objects.OpDesc(opClass=name, opLat=delay) for name in names]
+
+
+def _without(stock: Any, taken: set[str]) -> Any:
+    operations = [
+        objects.OpDesc(opClass=str(each.opClass), opLat=int(each.opLat), pipelined=each.pipelined)
+        for each in stock.opList
+        if str(each.opClass) not in taken
+    ]
+    return objects.FUDesc(count=int(stock.count), opList=operations)
+
+
+def o3_pool(job: Document) -> Any:
+    machine, classes = job["machine"], classes_of_units(job)
+    shapes, period_ps = machine["units"], round(1e6 / machine["clock_mhz"])
+    pool = [
+        objects.FUDesc(
+            count=shapes[unit]["count"],
+            opList=_operations(names, shapes[unit]["delay"]),
+            issueInterval=f"{shapes[unit]['interval'] * period_ps}ps",
+        )
+        for unit, names in classes.items()
+    ]
+    pool += float_units.for_o3(shapes, period_ps)
+
+    def taken() -> set[str]:
+        return {str(each.opClass) for unit in pool for each in unit.opList}
+
+    for name in _STOCK_O3_UNITS:
+        if hasattr(objects, name):
+            pool.append(_without(getattr(objects, name), taken()))
+    stock_accesses = [str(each.opClass) for each in objects.RdWrPort.opList]
+    accesses, others = _left_over(taken().union(stock_accesses))
+    ports = machine["o3"]["memory_ports"]
+    pool.append(objects.FUDesc(count=ports, opList=_operations(stock_accesses + accesses)))
+    pool.append(objects.FUDesc(count=1, opList=_operations(others)))
+    return objects.FUPool(FUList=[unit for unit in pool if len(unit.opList)])
+
+
+def check_units(cpu: Any, job: Document) -> None:
+    """Reads the delays back from what gem5 instantiated."""
+    found: dict[str, set[int]] = {}
+    for part in cpu.descendants():
+        if isinstance(part, objects.OpDesc):
+            found.setdefault(str(part.opClass), set()).add(int(part.opLat))
+        elif isinstance(part, objects.MinorFU):
+            for name in _minor_classes(part):
+                found.setdefault(name, set()).add(int(part.opLat))
+    shapes, classes = job["machine"]["units"], class_of_unit(job)
+    for name in {*classes_of_units(job), *job["instruction_units"]}:
+        if name not in classes or found.get(classes[name]) != {shapes[name]["delay"]}:
+            raise ValueError(f"the core has no unit {name} with the delay asked for")

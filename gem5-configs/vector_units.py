@@ -1,0 +1,11 @@
+"""What the vector units run. A described instruction takes its unit's first class."""
+
+CLASSES_OF_UNIT = {
+    "valu": [
+        *("SimdAlu", "SimdAdd", "SimdAddAcc", "SimdCmp", "SimdCvt", "SimdMisc", "SimdShift"),
+        *("SimdShiftAcc", "SimdExt", "SimdReduceAdd", "SimdReduceAlu", "SimdReduceCmp"),
+    ],
+    "vmul": ["SimdMult", "SimdMultAcc"],
+    "vdiv": ["SimdDiv"],
+}
+ON_THE_ALU = ["SimdConfig"]
