@@ -39,7 +39,7 @@ def entry(**changes):
         (entry(meanign="rd = 1"), 'Did you mean "meaning"'),
         (entry(unit="mulmd"), 'Did you mean "mulmod"'),
         (entry(unit="mulmod", delay=7), "the machine sets the delay"),
-        (entry(meaning="rd = rs1 * rs2 * rs3"), "more than 128 bits"),
+        (entry(meaning="rd = rs1 * rs2 * rs3 * rd * 2"), "more than 256 bits"),
         (entry(meaning="rd = rs1 << rs2"), "a shift must be"),
         (entry(meaning="rd = rs1 / rs2"), "is not supported"),
         (entry(meaning="rd = __import__(1)"), "is not supported"),
@@ -76,6 +76,7 @@ class Entry(ctypes.Structure):
         ("name", ctypes.c_char_p),
         ("numbers", ctypes.c_uint32 * 4),
         ("execute", ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_uint64))),
+        ("rest", ctypes.c_uint64 * 5),
     )
 
 
@@ -136,7 +137,7 @@ def test_accepted_meanings_compute_what_python_does(tmp_path):
     edges = [0, 1, 5, 2**63, WORD - 1, generator.getrandbits(64)]
     for number, code in enumerate(accepted):
         for rs1, rs2, rs3 in itertools.product(edges, repeat=3):
-            operands = (ctypes.c_uint64 * 8)(0, rs1, rs2, rs3)
+            operands = (ctypes.c_uint64 * 10)(0, rs1, rs2, rs3)
             table.entries[3 + number].execute(operands)
             wanted = eval(code, {"rs1": rs1, "rs2": rs2, "rs3": rs3}) % WORD
             assert operands[0] == wanted, (code.co_filename, rs1, rs2, rs3)

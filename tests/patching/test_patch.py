@@ -8,6 +8,8 @@ TREES = {
         "src/arch/riscv/regs/int.hh": "first\r\n_Ureg0Idx =\r\nlast\r\n",
         "src/cpu/o3/fu_pool.hh": "params/FUPool\n> unitsToBeFreed\ncaf\xe9\f\n",
         "src/cpu/o3/fu_pool.cc": "unitBusy.resize\nunitBusy[i] = true\nunitsToBeFreed.empty\n",
+        "src/cpu/minor/lsq.hh": "bool canPushIntoStoreBuffer\n",
+        "src/cpu/minor/execute.cc": "first\nstaticInst->isQuiesce(\n",
     },
     "spike": {"customext/customext.mk.in": "first\ncustomext_install\n"},
 }

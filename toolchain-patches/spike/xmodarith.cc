@@ -1,87 +1,193 @@
-// A Spike extension that executes and disassembles the described instructions.
-// If $RVMOD_SPIKE_COUNTS names a file, each instruction's counts are written there at exit.
+// A Spike extension that executes and disassembles the described instructions and region marks.
+//
+//   $RVMOD_SPIKE_TABLE   a library whose instruction table replaces the one compiled in
+//   $RVMOD_SPIKE_COUNTS  a file that receives each instruction's counts at exit
+//   $RVMOD_SPIKE_REPORT  a file that receives the regions, and why the run was stopped
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <fstream>
+#include <iostream>
 #include <map>
-#include <utility>
+#include <vector>
 
 #include "extension.h"
+#include "mmu.h"
 #include "trap.h"
 
-#include "rvmod/exact.h"
-#include "rvmod/instruction_table.h"
+#include "rvmod/exact_wide.h"
+#include "rvmod/run_report.hpp"
+#include "rvmod/simulation.hpp"
 
 namespace {
 
 #include "rvmod/described.inc"
 
-constexpr size_t instruction_count = std::size(described_instructions);
-using Operands = std::array<uint64_t, RVMOD_OPERANDS>;
+using rvmod::Operands;
 
-bool holds(uint32_t set, unsigned operand) { return ((set >> operand) & 1U) != 0; }
+bool holds(uint32_t set, unsigned operand) { return rvmod_has_operand(set, operand) != 0; }
 
-class Counts {
-  public:
-    Counts() = default;
-    Counts(const Counts &) = delete;
-    Counts &operator=(const Counts &) = delete;
-
-    ~Counts()
-    {
-        const char *path = std::getenv("RVMOD_SPIKE_COUNTS");
-        if (path == nullptr)
-            return;
-        std::ofstream file(path);
-        for (size_t i = 0; i < instruction_count; i++)
-            file << described_instructions[i].name << ' ' << executed[i] << ' ' << unreduced[i]
-                 << '\n';
-    }
-
-    void note(size_t index, const Operands &values)
-    {
-        executed[index]++;
-        const int modulus = modulus_operands[index];
-        if (modulus < 0 || values[modulus] == 0)
-            return;
-        for (int operand = 0; operand < RVMOD_STATE0; operand++) {
-            if (operand != modulus && values[operand] >= values[modulus]) {
-                unreduced[index]++;
-                return;
-            }
+std::vector<rvmod_instruction> load_table()
+{
+    const rvmod_instruction_table *table = &rvmod_instructions;
+    if (const char *path = std::getenv("RVMOD_SPIKE_TABLE")) {
+        void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+        table = static_cast<const rvmod_instruction_table *>(
+            library != nullptr ? dlsym(library, RVMOD_TABLE_SYMBOL) : nullptr);
+        if (table == nullptr || table->version != RVMOD_TABLE_VERSION) {
+            std::cerr << "rvmod: " << path << " holds no instruction table of this release\n";
+            std::_Exit(1);
         }
     }
+    return {table->instructions, table->instructions + table->count};
+}
+
+const std::vector<rvmod_instruction> entries = load_table();
+
+// What a run leaves behind, written when Spike exits.
+class Record {
+  public:
+    Record() = default;
+    Record(const Record &) = delete;
+    Record &operator=(const Record &) = delete;
+
+    ~Record()
+    {
+        if (const char *path = std::getenv("RVMOD_SPIKE_COUNTS")) {
+            std::ofstream file(path);
+            for (size_t i = 0; i < entries.size(); i++)
+                file << entries[i].name << ' ' << executed[i] << ' ' << unreduced[i] << '\n';
+        }
+        if (const char *path = std::getenv("RVMOD_SPIKE_REPORT"))
+            std::ofstream(path) << report.json();
+        else if (!report.stopped.empty())
+            std::cerr << "rvmod: " << report.stopped << '\n';
+    }
+
+    void note(const rvmod_instruction &entry, bool is_unreduced)
+    {
+        const size_t index = &entry - entries.data();
+        if (executed[index]++ == 0)
+            report.decoded.insert(index);
+        unreduced[index] += is_unreduced ? 1 : 0;
+    }
+
+    [[noreturn]] void stop(const std::string &reason)
+    {
+        report.stopped = reason;
+        std::exit(1);
+    }
+
+    rvmod::RunReport report;
 
   private:
-    std::array<uint64_t, instruction_count> executed{}, unreduced{};
+    std::vector<uint64_t> executed = std::vector<uint64_t>(entries.size()), unreduced = executed;
 };
 
-Counts counts;
+Record record;
 std::map<const processor_t *, Operands> state_registers;
 
-template <size_t index, bool logged> reg_t execute(processor_t *hart, insn_t instruction, reg_t pc)
+bool has_unreduced_operand(const rvmod_instruction &entry, const Operands &values)
 {
-    const rvmod_instruction &entry = described_instructions[index];
-    const auto word = static_cast<uint32_t>(instruction.bits());
-    state_t &state = *hart->get_state();
-    Operands &kept = state_registers[hart];
-    Operands values{};
-    for (unsigned operand = 0; operand < RVMOD_OPERANDS; operand++)
-        if (holds(entry.reads, operand))
-            values[operand] = operand < RVMOD_STATE0
-                                  ? state.XPR[rvmod_operand_register(word, operand)]
-                                  : kept[operand];
-    counts.note(index, values);
+    if (entry.modulus < 0 || values[entry.modulus] == 0)
+        return false;
+    for (int operand = 0; operand < RVMOD_STATE0; operand++)
+        if (operand != entry.modulus && values[operand] >= values[entry.modulus])
+            return true;
+    return false;
+}
+
+template <bool logged>
+void execute_scalar(const rvmod_instruction &entry, processor_t &hart, Operands values, reg_t pc)
+{
+    if (entry.accepts != nullptr && entry.accepts(values.data()) == 0)
+        record.stop(rvmod::outside_domain(entry, pc, values.data()));
+    record.note(entry, has_unreduced_operand(entry, values));
     entry.execute(values.data());
     for (unsigned operand = RVMOD_STATE0; operand < RVMOD_OPERANDS; operand++)
         if (holds(entry.writes, operand))
-            kept[operand] = values[operand];
+            state_registers[&hart][operand] = values[operand];
     if (holds(entry.writes, RVMOD_RD)) {
-        const unsigned rd = rvmod_operand_register(word, RVMOD_RD);
+        state_t &state = *hart.get_state();
+        const unsigned rd = rvmod_operand_register(values[RVMOD_WORD], RVMOD_RD);
         state.XPR.write(rd, values[RVMOD_RD]);
         if (logged)
             state.log_reg_write[rd << 4] = {values[RVMOD_RD], 0};
+    }
+}
+
+void execute_vector(const rvmod_instruction &entry, processor_t &hart, Operands values, reg_t pc)
+{
+    vectorUnit_t &unit = hart.VU;
+    sstatus_csr_t &status = *hart.get_state()->sstatus;
+    const auto word = static_cast<uint32_t>(values[RVMOD_WORD]);
+    const auto group = static_cast<unsigned>(std::max(unit.vflmul, 1.0F));
+    if (unit.VLEN == 0 || !status.enabled(SSTATUS_VS) || unit.vill || unit.vstart->read() != 0 ||
+        !rvmod::suits_vector_type(entry, word, unit.vsew, group))
+        throw trap_illegal_instruction(word);
+    status.dirty(SSTATUS_VS);
+    values[RVMOD_ELEMENT_BITS] = unit.vsew;
+    const size_t size = unit.vsew / 8;
+    bool is_unreduced = false;
+    for (size_t at = 0; at < unit.vl->read() * size; at += size) {
+        std::array<const uint8_t *, RVMOD_STATE0> sources{};
+        Operands element = values;
+        for (unsigned operand = 0; operand < RVMOD_STATE0; operand++) {
+            if (holds(entry.reads & entry.vectors, operand)) {
+                sources[operand] = &unit.elt<uint8_t>(rvmod_operand_register(word, operand), at);
+                std::memcpy(&element[operand], sources[operand], size);
+            }
+            element[operand] &= UINT64_MAX >> (64 - unit.vsew);
+        }
+        is_unreduced = is_unreduced || has_unreduced_operand(entry, element);
+        uint8_t *result = &unit.elt<uint8_t>(rvmod_operand_register(word, RVMOD_RD), at, true);
+        if (!rvmod::execute_elements(entry, element, sources, result, 1))
+            record.stop(rvmod::outside_domain(entry, pc, element.data()));
+    }
+    record.note(entry, is_unreduced);
+}
+
+template <bool logged> reg_t execute(processor_t *hart, insn_t instruction, reg_t pc)
+{
+    const auto word = static_cast<uint32_t>(instruction.bits());
+    const rvmod_instruction &entry =
+        *std::find_if(entries.begin(), entries.end(),
+                      [&](const auto &each) { return (word & each.mask) == each.match; });
+    Operands values{};
+    values[RVMOD_WORD] = word;
+    for (unsigned operand = 0; operand < RVMOD_OPERANDS; operand++)
+        if (holds(entry.reads & ~entry.vectors, operand))
+            values[operand] = operand < RVMOD_STATE0
+                                  ? hart->get_state()->XPR[rvmod_operand_register(word, operand)]
+                                  : state_registers[hart][operand];
+    if (entry.vectors != 0)
+        execute_vector(entry, *hart, values, pc);
+    else
+        execute_scalar<logged>(entry, *hart, values, pc);
+    return pc + 4;
+}
+
+template <bool begins> reg_t mark(processor_t *hart, insn_t instruction, reg_t pc)
+{
+    // In place of an address, this asks Spike to bring its counters up to date and come again.
+    constexpr reg_t serialize_first = 3;
+    state_t &state = *hart->get_state();
+    if (!state.serialized)
+        return serialize_first;
+    state.serialized = false;
+    const auto byte_at = [&](size_t offset) -> int {
+        try {
+            return hart->get_mmu()->load<uint8_t>(state.XPR[instruction.rs1()] + offset);
+        } catch (const trap_t &) {
+            return -1;
+        }
+    };
+    try {
+        record.report.regions.mark(begins, byte_at, pc, 0, state.minstret->read());
+    } catch (const rvmod::BadMark &error) {
+        record.stop(error.what());
     }
     return pc + 4;
 }
@@ -92,36 +198,52 @@ reg_t refuse(processor_t * /*hart*/, insn_t instruction, reg_t /*pc*/)
     throw trap_illegal_instruction(instruction.bits());
 }
 
-template <size_t... index>
-std::vector<insn_desc_t> descriptors(std::index_sequence<index...> /*all*/)
+insn_desc_t descriptor(uint32_t match, uint32_t mask, insn_func_t fast, insn_func_t logged)
 {
-    return {insn_desc_t{described_instructions[index].match, described_instructions[index].mask,
-                        refuse, execute<index, false>, refuse, refuse, refuse, execute<index, true>,
-                        refuse, refuse}...};
+    return {match, mask, refuse, fast, refuse, refuse, refuse, logged, refuse, refuse};
 }
 
-struct RegisterField : arg_t {
-    explicit RegisterField(unsigned position) : operand(position) {}
+std::vector<insn_desc_t> descriptors()
+{
+    std::vector<insn_desc_t> all = {
+        descriptor(RVMOD_MARK_BEGIN_MATCH, RVMOD_MARK_MASK, mark<true>, mark<true>),
+        descriptor(RVMOD_MARK_END_MATCH, RVMOD_MARK_MASK, mark<false>, mark<false>)};
+    for (const rvmod_instruction &entry : entries)
+        all.push_back(descriptor(entry.match, entry.mask, execute<false>, execute<true>));
+    return all;
+}
+
+// A register field, or for RVMOD_WORD the immediate.
+struct Field : arg_t {
+    Field(const rvmod_instruction &described, unsigned position)
+        : entry(described), operand(position)
+    {
+    }
 
     std::string to_string(insn_t instruction) const override
     {
-        return xpr_name[rvmod_operand_register(static_cast<uint32_t>(instruction.bits()), operand)];
+        const auto word = static_cast<uint32_t>(instruction.bits());
+        if (operand == RVMOD_WORD)
+            return std::to_string(rvmod::immediate_in(entry, word));
+        const unsigned number = rvmod_operand_register(word, operand);
+        return holds(entry.vectors, operand) ? vr_name[number] : xpr_name[number];
     }
 
+    const rvmod_instruction &entry;
     unsigned operand;
 };
 
+// Spike keeps these until it exits.
 std::vector<disasm_insn_t *> disassemblers()
 {
-    static const std::array<RegisterField, RVMOD_STATE0> fields = {
-        RegisterField(RVMOD_RD), RegisterField(RVMOD_RS1), RegisterField(RVMOD_RS2),
-        RegisterField(RVMOD_RS3)};
     std::vector<disasm_insn_t *> all;
-    for (const rvmod_instruction &entry : described_instructions) {
+    for (const rvmod_instruction &entry : entries) {
         std::vector<const arg_t *> arguments;
-        for (const RegisterField &field : fields)
-            if (holds(entry.reads | entry.writes, field.operand))
-                arguments.push_back(&field);
+        for (unsigned operand = 0; operand < RVMOD_STATE0; operand++)
+            if (holds(entry.reads | entry.writes, operand))
+                arguments.push_back(new Field(entry, operand));
+        if (entry.immediate != 0)
+            arguments.push_back(new Field(entry, RVMOD_WORD));
         all.push_back(new disasm_insn_t(entry.name, entry.match, entry.mask, arguments));
     }
     return all;
@@ -133,10 +255,7 @@ std::vector<disasm_insn_t *> disassemblers()
 struct Xmodarith : extension_t {
     const char *name() { return "xmodarith"; }
     const char *name() const { return "xmodarith"; }
-    std::vector<insn_desc_t> get_instructions()
-    {
-        return descriptors(std::make_index_sequence<instruction_count>());
-    }
+    std::vector<insn_desc_t> get_instructions() { return descriptors(); }
     std::vector<insn_desc_t> get_instructions(const processor_t & /*hart*/)
     {
         return get_instructions();

@@ -29,4 +29,13 @@ static inline rvmod_u128 rvmod_signed_remainder(rvmod_u128 value, uint64_t divis
     return (uint64_t)(value - rvmod_signed_quotient(value, divisor) * divisor);
 }
 
+/* Functions, because a compiler warns of a comparison whose answer it can foresee. */
+static inline rvmod_u128 rvmod_equal(rvmod_u128 a, rvmod_u128 b) { return a == b; }
+static inline rvmod_u128 rvmod_less(rvmod_u128 a, rvmod_u128 b) { return a < b; }
+
+static inline rvmod_u128 rvmod_signed_less(rvmod_u128 a, rvmod_u128 b)
+{
+    return (rvmod_i128)a < (rvmod_i128)b;
+}
+
 #endif

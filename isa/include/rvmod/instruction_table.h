@@ -8,23 +8,36 @@
 
 #define RVMOD_TABLE_SYMBOL "rvmod_instructions"
 
-enum { RVMOD_TABLE_VERSION = 1, RVMOD_STATE_REGISTERS = 4 };
+enum { RVMOD_TABLE_VERSION = 2, RVMOD_STATE_REGISTERS = 4 };
 
-/* Positions in an operand array, and bit numbers in `reads` and `writes`. */
+/* Positions in an operand array. Those of registers are also bit numbers in `reads`, `writes`
+ * and `vectors`. */
 enum {
     RVMOD_RD,
     RVMOD_RS1,
     RVMOD_RS2,
     RVMOD_RS3,
     RVMOD_STATE0,
-    RVMOD_OPERANDS = RVMOD_STATE0 + RVMOD_STATE_REGISTERS
+    RVMOD_OPERANDS = RVMOD_STATE0 + RVMOD_STATE_REGISTERS,
+    RVMOD_WORD = RVMOD_OPERANDS, /* the instruction itself, which holds any immediate */
+    RVMOD_ELEMENT_BITS,          /* of a vector instruction */
+    RVMOD_SLOTS
 };
 
 typedef struct {
     const char *name;
     uint32_t match, mask; /* a word is this instruction when (word & mask) == match */
     uint32_t reads, writes;
-    void (*execute)(uint64_t operands[RVMOD_OPERANDS]);
+    /* A vector instruction's functions work on one element. */
+    void (*execute)(uint64_t operands[RVMOD_SLOTS]);
+    /* Null, or whether the unit's hardware takes these operands. Call it before `execute`. */
+    int (*accepts)(const uint64_t operands[RVMOD_SLOTS]);
+    const char *domain;    /* what `accepts` tests, as it was written */
+    uint32_t vectors;      /* the fields that name vector registers; 0 in a scalar instruction */
+    uint32_t element_bits; /* the sum of the legal element sizes, each a power of two */
+    uint32_t immediate;    /* the bits of the word that hold one */
+    uint32_t immediate_is_signed;
+    int32_t modulus; /* the operand that stands to the right of a `%`, or -1 */
 } rvmod_instruction;
 
 typedef struct {
@@ -32,6 +45,11 @@ typedef struct {
     uint32_t count;
     const rvmod_instruction *instructions;
 } rvmod_instruction_table;
+
+static inline int rvmod_has_operand(uint32_t set, unsigned operand)
+{
+    return (int)((set >> operand) & 1U);
+}
 
 /* The register that an operand names. State registers follow x31. */
 static inline unsigned rvmod_operand_register(uint32_t word, unsigned operand)

@@ -34,8 +34,16 @@ static inline uint64_t mulmod(uint64_t rs1, uint64_t rs2, uint64_t rs3)
             : [rs1] "r"(rs1), [rs2] "r"(rs2), [rs3] "r"(rs3));
     return rd;
 #else
-    uint64_t operands[8] = {[1] = rs1, [2] = rs2, [3] = rs3};
-    operands[0] = (uint64_t)rvmod_remainder(((rvmod_u128)operands[1] * (rvmod_u128)operands[2]), (uint64_t)(rvmod_u128)operands[3]);
+    uint64_t operands[8] = {0};
+    operands[1] = rs1;
+    operands[2] = rs2;
+    operands[3] = rs3;
+    const rvmod_u128 step0 = operands[1];
+    const rvmod_u128 step1 = operands[2];
+    const rvmod_u128 step2 = step0 * step1;
+    const rvmod_u128 step3 = operands[3];
+    const rvmod_u128 step4 = rvmod_remainder(step2, (uint64_t)step3);
+    operands[0] = (uint64_t)step4;
     return operands[0];
 #endif
 }
@@ -51,8 +59,16 @@ static inline uint64_t addmod(uint64_t rs1, uint64_t rs2, uint64_t rs3)
             : [rs1] "r"(rs1), [rs2] "r"(rs2), [rs3] "r"(rs3));
     return rd;
 #else
-    uint64_t operands[8] = {[1] = rs1, [2] = rs2, [3] = rs3};
-    operands[0] = (uint64_t)rvmod_remainder(((rvmod_u128)operands[1] + (rvmod_u128)operands[2]), (uint64_t)(rvmod_u128)operands[3]);
+    uint64_t operands[8] = {0};
+    operands[1] = rs1;
+    operands[2] = rs2;
+    operands[3] = rs3;
+    const rvmod_u128 step0 = operands[1];
+    const rvmod_u128 step1 = operands[2];
+    const rvmod_u128 step2 = step0 + step1;
+    const rvmod_u128 step3 = operands[3];
+    const rvmod_u128 step4 = rvmod_remainder(step2, (uint64_t)step3);
+    operands[0] = (uint64_t)step4;
     return operands[0];
 #endif
 }
@@ -68,8 +84,16 @@ static inline uint64_t submod(uint64_t rs1, uint64_t rs2, uint64_t rs3)
             : [rs1] "r"(rs1), [rs2] "r"(rs2), [rs3] "r"(rs3));
     return rd;
 #else
-    uint64_t operands[8] = {[1] = rs1, [2] = rs2, [3] = rs3};
-    operands[0] = (uint64_t)rvmod_signed_remainder(((rvmod_u128)operands[1] - (rvmod_u128)operands[2]), (uint64_t)(rvmod_u128)operands[3]);
+    uint64_t operands[8] = {0};
+    operands[1] = rs1;
+    operands[2] = rs2;
+    operands[3] = rs3;
+    const rvmod_u128 step0 = operands[1];
+    const rvmod_u128 step1 = operands[2];
+    const rvmod_u128 step2 = step0 - step1;
+    const rvmod_u128 step3 = operands[3];
+    const rvmod_u128 step4 = rvmod_signed_remainder(step2, (uint64_t)step3);
+    operands[0] = (uint64_t)step4;
     return operands[0];
 #endif
 }

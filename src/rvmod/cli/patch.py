@@ -32,9 +32,15 @@ def patch(
         print(f"would {verbs[0]}" if check else verbs[1], change.path.relative_to(tree))
 
 
-def intrinsics(isa: IsaFiles = None) -> None:
+def intrinsics(
+    isa: IsaFiles = None,
+    assembler: Annotated[
+        bool, typer.Option("--assembler", help="Print <rvmod/mnemonics.inc>, for assembly.")
+    ] = False,
+) -> None:
     """Print <rvmod/intrinsics.h>, for use in your own builds."""
     from rvmod.isa.description import load_instructions
-    from rvmod.isa.generate import intrinsics_header
+    from rvmod.isa.generate import assembler_macros, intrinsics_header
 
-    print(intrinsics_header(load_instructions(isa or [])), end="")
+    generate = assembler_macros if assembler else intrinsics_header
+    print(generate(load_instructions(isa or [])), end="")

@@ -13,6 +13,7 @@ from rvmod.engines import calibration
 from rvmod.engines.base import Engine, Job, Run
 from rvmod.errors import InputError, RunError
 from rvmod.isa.description import InstructionSet
+from rvmod.isa.vector_units import with_beats
 from rvmod.toolchain import processes
 from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
 
@@ -127,7 +128,7 @@ class Gem5(Engine):
             "isa": job.isa,
             "core": job.core,
             "program": str(job.program),
-            "machine": job.machine,
+            "machine": with_beats(job.machine, self.described),
             "max_cycles": job.max_cycles,
             "instructions": str(self.library),
             "instruction_units": self.instruction_units,

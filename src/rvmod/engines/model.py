@@ -12,6 +12,7 @@ from rvmod.engines.validated import outside_validated_range
 from rvmod.errors import InputError, RunError
 from rvmod.isa.description import InstructionSet
 from rvmod.isa.generate import INCLUDE
+from rvmod.isa.vector_units import with_beats
 from rvmod.toolchain import processes
 from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
 from rvmod.toolchain.compilers import HOST_CXX
@@ -63,7 +64,7 @@ class Model(Engine):
         return self._run(job, folder, wanted)
 
     def command(self, job: Job, folder: Path, extra: Table | None = None) -> list[str | Path]:
-        settings = dict(flattened(job.machine)) | (extra or {})
+        settings = dict(flattened(with_beats(job.machine, self.described))) | (extra or {})
         settings |= {
             "units": ",".join(job.machine["units"]),
             "core": job.core,

@@ -1,25 +1,44 @@
-"""Instruction descriptions: Xmodarith's own, and those that users add to it."""
+"""Instruction descriptions: the shipped extensions, and those that users add."""
 
+import dataclasses
 import itertools
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from rvmod import paths
-from rvmod.documents import Strict, Table, choose, read_document, unknown, validate, whole_number
+from rvmod.documents import Strict, choose, read_document, unknown, validate, whole_number
 from rvmod.errors import InputError
-from rvmod.isa.meaning import FIELDS, Meaning, translate
+from rvmod.isa.instruction import (
+    FIELD_SHIFTS,
+    SCALAR_UNITS,
+    VECTOR_UNITS,
+    Immediate,
+    Instruction,
+    InstructionSet,
+)
+from rvmod.isa.meaning import FIELDS, VECTOR_FIELDS, translate
+from rvmod.isa.steps import WORD_BITS, Meaning, Op
+
+__all__ = ["FIELD_SHIFTS", "Instruction", "InstructionSet", "load_instructions", "locate"]
 
 BUILT_IN_FILE = paths.ISA / "xmodarith.toml"
-BUILT_IN_UNITS = ("alu", "mul", "div", "addmod", "mulmod")
+BUILT_IN_UNITS = SCALAR_UNITS + VECTOR_UNITS
 MOST_ADDED_UNITS = 8
 MOST_STATE_REGISTERS = 4
+MOST_INSTRUCTIONS = 1024
 
-FIELD_SHIFTS = (7, 15, 20, 27)
+# Each format's register fields, and the field that completes its encoding.
+_FORMATS = {"R": (FIELDS[:3], "funct7"), "R4": (FIELDS, "funct2"), "I": (FIELDS[:2], None)}
+_IMMEDIATES = {
+    **{name: Immediate(name, FIELD_SHIFTS[at], 5) for at, name in enumerate(FIELDS) if at},
+    "funct2": Immediate("funct2", 25, 2),
+    "funct7": Immediate("funct7", 25, 7),
+}
+_I_IMMEDIATE = Immediate("imm", 20, 12)
 OPCODES = {"custom-0": 0x0B, "custom-1": 0x2B, "custom-2": 0x5B}
 _GEM5_OPCODE = 0x7B
 _STANDARD_OPCODES = {
@@ -37,11 +56,27 @@ def _identifier(word: str) -> str:
     return name
 
 
+def _mnemonic(word: str) -> str:
+    name = word.strip().lower()
+    if not re.fullmatch(r"(?=.{1,31}$)[a-z][a-z0-9_]*(\.[a-z0-9_]+)*", name):
+        raise ValueError(
+            f'"{word}" must be a letter followed by at most 30 letters, digits, _ and inner dots'
+        )
+    return name
+
+
 def _opcode(value: object) -> int:
-    if isinstance(value, str) and not value.strip()[:1].isdigit():
-        named = OPCODES | {"custom-3": _GEM5_OPCODE}
-        return named[choose("opcode", value, named)]
-    return whole_number(value)
+    if not isinstance(value, str) or value.strip()[:1].isdigit():
+        return whole_number(value)
+    if re.fullmatch(r"custom.3", value.strip().lower()):
+        return _GEM5_OPCODE  # refused below, with the reason
+    return OPCODES[choose("opcode", value, OPCODES)]
+
+
+def _one_of(what: str, *choices: int) -> BeforeValidator:
+    return BeforeValidator(
+        lambda value: int(choose(what, whole_number(value), [str(each) for each in choices]))
+    )
 
 
 def _as_list(value: object) -> object:
@@ -53,21 +88,43 @@ Number = Annotated[int, BeforeValidator(whole_number), Field(ge=0)]
 
 
 class _Entry(Strict):
-    name: Name
-    format: Annotated[str, BeforeValidator(lambda word: choose("format", word, ("R", "R4")))]
+    name: Annotated[str, AfterValidator(_mnemonic)]
+    format: Annotated[str, BeforeValidator(lambda word: choose("format", word, _FORMATS))]
     opcode: Annotated[int, BeforeValidator(_opcode)]
     funct3: Number = Field(le=7)
     funct2: Number | None = Field(default=None, le=3)
     funct7: Number | None = Field(default=None, le=127)
+    immediate: Annotated[
+        str | None, BeforeValidator(lambda word: choose("field", word, _IMMEDIATES))
+    ] = None
+    lanes: Annotated[int, _one_of("number of lanes", 1, 2, 4, 8)] = 1
+    elements: Annotated[
+        list[Annotated[int, _one_of("element size", 8, 16, 32, 64)]], BeforeValidator(_as_list)
+    ] = Field(default_factory=list)
     meaning: str
     unit: Name
     delay: Number | None = Field(default=None, ge=1, le=256)
 
+    def _check_fields(self) -> None:
+        fields, function = _FORMATS[self.format]
+        said = f"{self.name} has format {self.format}"
+        if self.immediate and function is None:
+            raise ValueError(f"{said}, whose immediate is its top 12 bits: remove `immediate`")
+        if self.immediate not in (None, function, *fields):
+            raise ValueError(f"{said}, which has no field {self.immediate}")
+        given = [name for name in ("funct2", "funct7") if getattr(self, name) is not None]
+        if function in (None, self.immediate):
+            if given:
+                raise ValueError(f"{said}, and its immediate leaves no room for {given[0]}")
+        elif given != [function]:
+            unwanted = "funct7" if function == "funct2" else "funct2"
+            raise ValueError(f"{said}: give {function}, not {unwanted}")
+
     @model_validator(mode="after")
     def _check_encoding(self) -> "_Entry":
-        wanted, unwanted = ("funct2", "funct7") if self.format == "R4" else ("funct7", "funct2")
-        if getattr(self, wanted) is None or getattr(self, unwanted) is not None:
-            raise ValueError(f"{self.name} has format {self.format}: give {wanted}, not {unwanted}")
+        self._check_fields()
+        if self.elements and self.lanes > 1:
+            raise ValueError(f"{self.name} may have lanes or vector elements, but not both")
         if self.opcode not in OPCODES.values():
             owner = f"the standard's {_STANDARD_OPCODES.get(self.opcode, 'reserved')} instructions"
             if self.opcode == _GEM5_OPCODE:
@@ -81,61 +138,58 @@ class _Entry(Strict):
 
 class _Document(Strict):
     state: Annotated[list[Name], BeforeValidator(_as_list)] = Field(default_factory=list)
-    instruction: Annotated[list[_Entry], BeforeValidator(_as_list)]
+    instruction: Annotated[
+        list[_Entry], BeforeValidator(_as_list), Field(max_length=MOST_INSTRUCTIONS)
+    ]
 
 
-@dataclass(frozen=True)
-class Instruction:
-    name: str
-    format: str
-    match: int
-    meaning: Meaning
-    source: str  # the meaning as it was written
-    unit: str
-
-    @property
-    def fields(self) -> tuple[int, ...]:
-        """The register fields in use, in assembly order. The others must be zero."""
-        used = self.meaning.reads | self.meaning.writes
-        return tuple(field for field in range(len(FIELDS)) if field in used)
-
-    @property
-    def mask(self) -> int:
-        return 0xFFFFFFFF & ~sum(31 << FIELD_SHIFTS[field] for field in self.fields)
-
-    def spelled(self, word: int) -> str:
-        return f"{self.name} " + ",".join(
-            f"x{word >> FIELD_SHIFTS[field] & 31}" for field in self.fields
-        )
-
-    def encode(self, registers: Sequence[int]) -> int:
-        """The word for register numbers given as rd, rs1, rs2, rs3; unused ones are ignored."""
-        return self.match | sum(registers[field] << FIELD_SHIFTS[field] for field in self.fields)
+def _registers(entry: _Entry, state: Sequence[str]) -> dict[str, int]:
+    """The names that a meaning may use, with their positions among the operands."""
+    fields = [at for at, name in enumerate(_FORMATS[entry.format][0]) if name != entry.immediate]
+    names = {VECTOR_FIELDS[at]: at for at in fields if entry.elements}
+    names |= {FIELDS[at]: at for at in fields if at or not entry.elements}
+    return names | {name: len(FIELDS) + number for number, name in enumerate(state)}
 
 
-@dataclass(frozen=True)
-class InstructionSet:
-    instructions: tuple[Instruction, ...] = ()
-    state: tuple[str, ...] = ()
-    added_delays: tuple[tuple[str, int], ...] = ()  # of the units that the default machine lacks
-
-    @property
-    def added_units(self) -> dict[str, Table]:
-        return {unit: {"delay": delay} for unit, delay in self.added_delays}
-
-    def find(self, word: int) -> Instruction | None:
-        return next((each for each in self.instructions if word & each.mask == each.match), None)
+def _vector_fields(meaning: Meaning, names: frozenset[str]) -> tuple[int, ...]:
+    for scalar, vector in zip(FIELDS, VECTOR_FIELDS, strict=True):
+        if {scalar, vector} <= names:
+            raise ValueError(f"{scalar} and {vector} are one field; use only one of them")
+    if meaning.writes != {0}:
+        raise ValueError("a vector instruction writes vd, and no state register")
+    return tuple(at for at, name in enumerate(VECTOR_FIELDS) if name in names)
 
 
 def _instruction(entry: _Entry, state: Sequence[str]) -> Instruction:
-    fields = FIELDS if entry.format == "R4" else FIELDS[:3]
-    match = (entry.funct2 or entry.funct7 or 0) << 25 | entry.funct3 << 12 | entry.opcode
-    meaning = translate(entry.meaning, fields, state)
-    return Instruction(entry.name, entry.format, match, meaning, entry.meaning.strip(), entry.unit)
+    immediate = _I_IMMEDIATE if entry.format == "I" else _IMMEDIATES.get(entry.immediate or "")
+    widths = sorted(set(entry.elements)) or [WORD_BITS // entry.lanes]
+    registers, bits = _registers(entry, state), immediate.bits if immediate else 0
+    translated = [translate(entry.meaning, registers, width, bits) for width in widths]
+    meaning, names = translated[-1]
+    if immediate:
+        steps = meaning.steps
+        if not any(step.op is Op.IMMEDIATE for step in steps):
+            raise ValueError("the meaning never uses its immediate, imm")
+        is_signed = any(
+            step.op is Op.SIGNED and steps[step.arguments[0]].op is Op.IMMEDIATE for step in steps
+        )
+        immediate = dataclasses.replace(immediate, is_signed=is_signed)
+    return Instruction(
+        entry.name,
+        entry.format,
+        (entry.funct2 or entry.funct7 or 0) << 25 | entry.funct3 << 12 | entry.opcode,
+        tuple(each for each, _ in translated),
+        entry.meaning.strip(),
+        entry.unit,
+        entry.lanes,
+        immediate,
+        _vector_fields(meaning, names) if entry.elements else (),
+    )
 
 
 def _note_unit(entry: _Entry, delays: dict[str, int]) -> None:
-    if entry.unit in BUILT_IN_UNITS:
+    # A scalar instruction that names a vector unit adds a unit of its own in that one's place.
+    if entry.unit in (BUILT_IN_UNITS if entry.elements else SCALAR_UNITS):
         if entry.delay is not None:
             raise ValueError(
                 f"the machine sets the delay of unit {entry.unit}. "
@@ -143,7 +197,7 @@ def _note_unit(entry: _Entry, delays: dict[str, int]) -> None:
             )
     elif entry.delay is None:
         if entry.unit not in delays:
-            choices = [*BUILT_IN_UNITS, *delays]
+            choices = [*(VECTOR_UNITS if entry.elements else SCALAR_UNITS), *delays]
             raise ValueError(f"{unknown('unit', entry.unit, choices)} A new unit needs a delay")
     elif delays.setdefault(entry.unit, entry.delay) != entry.delay:
         raise ValueError(f"unit {entry.unit} already has delay {delays[entry.unit]}")
@@ -152,14 +206,24 @@ def _note_unit(entry: _Entry, delays: dict[str, int]) -> None:
 
 
 def _check_distinct(instructions: Sequence[Instruction], place: str) -> None:
-    for first, second in itertools.combinations(instructions, 2):
+    masked = [(each, each.mask) for each in instructions]
+    for (first, first_mask), (second, second_mask) in itertools.combinations(masked, 2):
         if first.name == second.name:
             raise InputError(f"{place}: {first.name} is described twice.")
-        if (first.match ^ second.match) & first.mask & second.mask == 0:
+        if first.c_name == second.c_name:
+            raise InputError(f"{place}: {first.name} and {second.name} have the same name in C.")
+        if (first.match ^ second.match) & first_mask & second_mask == 0:
             raise InputError(
                 f"{place}: the encodings of {first.name} and {second.name} overlap; "
                 f"both take {first.match | second.match:#010x}."
             )
+
+
+def _check_kind_of_unit(new: Instruction, earlier: Sequence[Instruction]) -> None:
+    kinds = dict.fromkeys(SCALAR_UNITS, False) | {each.unit: each.is_vector for each in earlier}
+    if kinds.get(new.unit, new.is_vector) != new.is_vector:
+        kind = "scalar" if new.is_vector else "vector"
+        raise ValueError(f"unit {new.unit} runs only {kind} instructions; name another unit")
 
 
 def _extended(base: InstructionSet, path: Path) -> InstructionSet:
@@ -173,17 +237,34 @@ def _extended(base: InstructionSet, path: Path) -> InstructionSet:
     instructions, delays = list(base.instructions), dict(base.added_delays)
     for entry in document.instruction:
         try:
-            instructions.append(_instruction(entry, state))
+            instruction = _instruction(entry, state)
+            _check_kind_of_unit(instruction, instructions)
             _note_unit(entry, delays)
+            instructions.append(instruction)
         except ValueError as error:
             raise InputError(f"{path.name}, {entry.name}: {str(error).rstrip('.')}.") from error
     _check_distinct(instructions, path.name)
     return InstructionSet(tuple(instructions), state, tuple(delays.items()))
 
 
-def load_instructions(files: Sequence[Path] = ()) -> InstructionSet:
-    """Xmodarith, followed by the instructions of each file."""
+def shipped_extensions() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(paths.ISA.glob("*.toml"))}
+
+
+def locate(name: str | Path, folder: Path = Path()) -> Path:
+    """The description that a user names: a file, relative to the folder, or a shipped extension."""
+    path, shipped = folder / name, shipped_extensions()
+    if path.is_file() or not re.fullmatch(r"[\w -]+", str(name)):
+        return path
+    try:
+        return shipped[choose("extension", name, shipped)]
+    except ValueError as error:
+        raise InputError(f"{error} Nor is there a file {path}.") from error
+
+
+def load_instructions(files: Sequence[str | Path] = ()) -> InstructionSet:
+    """Xmodarith, followed by the instructions of each file or shipped extension."""
     described = InstructionSet()
-    for path in dict.fromkeys(file.resolve() for file in (BUILT_IN_FILE, *files)):
+    for path in dict.fromkeys(locate(file).resolve() for file in (BUILT_IN_FILE, *files)):
         described = _extended(described, path)
     return described

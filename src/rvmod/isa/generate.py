@@ -1,66 +1,158 @@
 """The C that follows from a description: the intrinsics, and the table that engines load."""
 
+import functools
+import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from rvmod import paths
-from rvmod.isa.description import Instruction, InstructionSet
-from rvmod.isa.meaning import FIELDS
+from rvmod.errors import InputError
+from rvmod.isa import c_code
+from rvmod.isa.instruction import FIELD_SHIFTS, Instruction, InstructionSet
+from rvmod.isa.meaning import FIELDS, Meaning, translate_domain
 from rvmod.toolchain.cache import cached, sources_digest
 from rvmod.toolchain.compilers import HOST_C
 
 INCLUDE = paths.ISA / "include"
+TEMPLATES = paths.ISA / "templates"
+# The register groups in which a vector intrinsic keeps each field.
+_GROUPS = (8, 12, 16, 20)
 
 
-def _bits(positions: frozenset[int]) -> int:
+def _bits(positions: Sequence[int]) -> int:
     return sum(1 << position for position in positions)
 
 
 def _insn(instruction: Instruction) -> str:
-    """The `.insn` directive, with a named `asm` operand in each field that is used."""
-    match = instruction.match
-    fields = FIELDS if instruction.format == "R4" else FIELDS[:3]
-    registers = [
-        f"%[{name}]" if field in instruction.fields else "x0" for field, name in enumerate(fields)
+    """The `.insn` directive, with a named `asm` operand in each field that is used.
+    A stock assembler takes no vector register there, so x8 stands for v8."""
+    match, immediate = instruction.match, instruction.immediate
+    parts = {"funct2": str(match >> 25), "funct7": str(match >> 25)}
+    for field, name in enumerate(FIELDS):
+        used = f"x{_GROUPS[field]}" if field in instruction.vectors else f"%[{name}]"
+        parts[name] = used if field in instruction.fields else "x0"
+    if immediate:
+        parts[immediate.field] = "x%[field]" if immediate.field in FIELDS else "%[field]"
+    order = {
+        "R": ("funct7", *FIELDS[:3]),
+        "R4": ("funct2", *FIELDS),
+        "I": (*FIELDS[:2], "imm"),
+    }[instruction.format]
+    operands = [f"{match & 0x7F:#04x}", str(match >> 12 & 7), *(parts[name] for name in order)]
+    return f".insn {instruction.format.lower()} {', '.join(operands)}"
+
+
+def _mnemonic(instruction: Instruction) -> str:
+    operands = [
+        f"v{_GROUPS[field]}" if field in instruction.vectors else f"%[{FIELDS[field]}]"
+        for field in instruction.fields
     ]
-    numbers = f"{match & 0x7F:#04x}, {match >> 12 & 7}, {match >> 25}"
-    return f".insn {instruction.format.lower()} {numbers}, {', '.join(registers)}"
+    return f"{instruction.name} {', '.join(operands + ['%[imm]'] * bool(instruction.immediate))}"
 
 
-def render(template: Path, described: InstructionSet) -> str:
+def _body(instruction: Instruction, meaning: Meaning, word: str, shifted: bool) -> list[str]:
+    """`word` holds the immediate: in its place in the instruction, or from bit 0."""
+    field, immediate = instruction.immediate, ""
+    if field:
+        place = f" >> {field.shift}" if shifted else ""
+        immediate = f"{word}{place} & {field.mask >> field.shift:#x}U"
+    return c_code.on_operands(meaning, instruction.lanes, immediate)
+
+
+def _domain_body(domain: Meaning, instruction: Instruction) -> list[str]:
+    """An operand that the instruction lacks reads as 0, but rs3 as a modulus kept elsewhere."""
+    meaning = instruction.meaning
+
+    def read(position: int) -> str:
+        if position in meaning.reads:
+            return f"operands[{position}]"
+        is_modulus = FIELDS[position] == "rs3" and meaning.modulus is not None
+        return f"operands[{meaning.modulus}]" if is_modulus else "0"
+
+    return list(c_code.statements(domain, read, "", lambda _, value: f"return (int){value};"))
+
+
+def _read_domains(domains: Sequence[str]) -> dict[str, tuple[str, Meaning]]:
+    """Several domains of one unit must all hold."""
+    texts: dict[str, list[str]] = {}
+    for domain in domains:
+        unit, _, expression = domain.partition(":")
+        texts.setdefault(unit.strip(), []).append(" ".join(expression.split()))
+    found = {}
+    for unit, parts in texts.items():
+        text = parts[0] if len(parts) == 1 else " and ".join(f"({part})" for part in parts)
+        try:
+            found[unit] = text, translate_domain(text)
+        except ValueError as error:
+            raise InputError(f"the domain of unit {unit}: {str(error).rstrip('.')}.") from error
+    return found
+
+
+def render(template: Path, described: InstructionSet, domains: Sequence[str] = ()) -> str:
     environment = Environment(
-        loader=FileSystemLoader([template.parent, paths.ISA / "templates"]),
+        loader=FileSystemLoader([template.parent, TEMPLATES]),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"bits": _bits, "insn": _insn}
-    return environment.get_template(template.name).render(described=described, FIELDS=FIELDS)
+    environment.filters |= {
+        "bits": _bits,
+        "insn": _insn,
+        "mnemonic": _mnemonic,
+        "body": _body,
+        "domain_body": _domain_body,
+        "c_string": json.dumps,
+        "uses_wide_values": c_code.uses_wide_values,
+    }
+    return environment.get_template(template.name).render(
+        described=described,
+        domains=_read_domains(domains),
+        FIELDS=FIELDS,
+        FIELD_SHIFTS=FIELD_SHIFTS,
+        GROUPS=_GROUPS,
+    )
 
 
 def intrinsics_header(described: InstructionSet) -> str:
-    return render(paths.ISA / "templates" / "intrinsics.h.jinja", described)
+    return render(TEMPLATES / "intrinsics.h.jinja", described)
 
 
-def table_source(described: InstructionSet) -> str:
-    return render(paths.ISA / "templates" / "table.c.jinja", described)
+def assembler_macros(described: InstructionSet) -> str:
+    return render(TEMPLATES / "mnemonics.inc.jinja", described)
+
+
+@functools.lru_cache(maxsize=16)
+def table_source(described: InstructionSet, domains: tuple[str, ...] = ()) -> str:
+    return render(TEMPLATES / "table.c.jinja", described, domains)
+
+
+@functools.lru_cache(maxsize=16)
+def _headers(described: InstructionSet) -> dict[str, str]:
+    return {
+        "intrinsics.h": intrinsics_header(described),
+        "mnemonics.inc": assembler_macros(described),
+    }
 
 
 def include_folders(described: InstructionSet) -> list[Path]:
-    """Where a compiler finds <rvmod/intrinsics.h> with every described instruction in it."""
-    header = intrinsics_header(described)
+    """Where a compiler finds <rvmod/intrinsics.h> and <rvmod/mnemonics.inc>, with every
+    described instruction in them."""
+    files = _headers(described)
 
     def build(folder: Path) -> None:
         (folder / "rvmod").mkdir()
-        (folder / "rvmod" / "intrinsics.h").write_text(header)
+        for name, text in files.items():
+            (folder / "rvmod" / name).write_text(text)
 
-    return [cached("intrinsics", [header], build), INCLUDE]
+    return [cached("intrinsics", list(files.values()), build), INCLUDE]
 
 
-def instruction_library(described: InstructionSet) -> Path:
-    source = table_source(described)
+def instruction_library(described: InstructionSet, domains: Sequence[str] = ()) -> Path:
+    """A domain, "unit: expression", says which operands that unit's hardware takes."""
+    source = table_source(described, tuple(domains))
 
     def build(folder: Path) -> None:
         (folder / "table.c").write_text(source)

@@ -4,6 +4,8 @@
 
 #include "base/logging.hh"
 #include "rvmod/described_inst.hh"
+#include "rvmod/described_vector_inst.hh"
+#include "rvmod/mark_inst.hh"
 
 namespace gem5::rvmod {
 
@@ -25,19 +27,29 @@ const rvmod_instruction_table &loadTable(const std::string &path)
 } // namespace
 
 Decoder::Decoder(const RvmodDecoderParams &params)
-    : RiscvISA::Decoder(params), table(loadTable(params.library)), opClasses(params.opClasses)
+    : RiscvISA::Decoder(params), table(loadTable(params.library)), opClasses(params.opClasses),
+      stopAtFirstMark(params.stopAtFirstMark)
 {
     fatal_if(opClasses.size() != table.count, "rvmod: %d operation classes for %d instructions",
              opClasses.size(), table.count);
 }
 
+std::string Decoder::report() const { return runReport.json(); }
+
 StaticInstPtr Decoder::decodeInst(RiscvISA::ExtMachInst encoded)
 {
-    const uint32_t word = encoded.instBits;
+    const uint32_t word = encoded.instBits, mark = word & RVMOD_MARK_MASK;
+    if (mark == RVMOD_MARK_BEGIN_MATCH || mark == RVMOD_MARK_END_MATCH)
+        return StaticInstPtr(
+            new MarkInst(encoded, mark == RVMOD_MARK_BEGIN_MATCH, stopAtFirstMark));
     for (uint32_t i = 0; i < table.count; i++) {
         const rvmod_instruction &candidate = table.instructions[i];
-        if (encoded.rv_type == RiscvISA::RV64 && (word & candidate.mask) == candidate.match)
-            return StaticInstPtr(new DescribedInst(candidate, encoded, opClasses[i]));
+        if (encoded.rv_type != RiscvISA::RV64 || (word & candidate.mask) != candidate.match)
+            continue;
+        runReport.decoded.insert(i);
+        if (candidate.vectors != 0)
+            return StaticInstPtr(new DescribedVectorInst(candidate, encoded, opClasses[i], vlen));
+        return StaticInstPtr(new DescribedInst(candidate, encoded, opClasses[i]));
     }
     return RiscvISA::Decoder::decodeInst(encoded);
 }

@@ -1,6 +1,7 @@
 #ifndef RVMOD_GEM5_DECODER_HH
 #define RVMOD_GEM5_DECODER_HH
 
+#include <string>
 #include <vector>
 
 #include "arch/riscv/decoder.hh"
@@ -14,12 +15,16 @@ class Decoder : public RiscvISA::Decoder {
   public:
     explicit Decoder(const RvmodDecoderParams &params);
 
+    // Regions, what was decoded, and why the run was stopped, as JSON.
+    std::string report() const;
+
   protected:
     StaticInstPtr decodeInst(RiscvISA::ExtMachInst encoded) override;
 
   private:
     const rvmod_instruction_table &table;
     const std::vector<OpClass> opClasses;
+    const bool stopAtFirstMark;
 };
 
 } // namespace gem5::rvmod

@@ -1,0 +1,116 @@
+"""A meaning's steps as C.
+
+A value of up to 128 bits is an rvmod_u128 and a larger one an rvmod_wide, both in two's
+complement. Its range, which is known here, says whether the top bit is a sign.
+"""
+
+from collections.abc import Callable, Iterator
+
+from rvmod.isa.steps import WORD, WORD_BITS, Meaning, Op, Step, bits_to_hold
+
+_NARROW_BITS = 128
+_SYMBOLS = {Op.ADD: "+", Op.SUB: "-", Op.MUL: "*", Op.AND: "&", Op.OR: "|", Op.XOR: "^"}
+_LEAVES = (Op.CONSTANT, Op.REGISTER, Op.IMMEDIATE)
+
+
+def _constant(step: Step) -> str:
+    words = [f"{(step.number >> shift) % WORD:#x}U" for shift in range(0, 256, WORD_BITS)]
+    if step.bits > _NARROW_BITS:
+        return f"rvmod_wide_of({', '.join(words)})"
+    if 0 <= step.number < WORD:
+        return f"(rvmod_u128){words[0]}"
+    return f"((rvmod_u128){words[1]} << 64 | {words[0]})"
+
+
+def _needs_wide(step: Step, arguments: list[Step]) -> bool:
+    if step.op in (Op.EQUAL, Op.LESS):
+        ends = [end for each in arguments for end in (each.least, each.most)]
+        return bits_to_hold(min(ends), max(ends)) > _NARROW_BITS
+    if step.op in (Op.SHIFT_LEFT, Op.SHIFT_RIGHT) and arguments[1].most >= _NARROW_BITS:
+        return True
+    return any(each.bits > _NARROW_BITS for each in (step, *arguments))
+
+
+def _narrow(step: Step, arguments: list[Step], codes: list[str]) -> str:
+    a, b = codes[0], codes[-1]
+    cast = "(rvmod_i128)" if any(each.is_signed for each in arguments) else ""
+    spare = _NARROW_BITS - step.number
+    special = {
+        Op.SHIFT_LEFT: f"{a} << (int){b}",
+        Op.SHIFT_RIGHT: f"(rvmod_u128)({cast}{a} >> (int){b})",
+        Op.QUOTIENT: f"rvmod_{'signed_' if cast else ''}quotient({a}, (uint64_t){b})",
+        Op.REMAINDER: f"rvmod_{'signed_' if cast else ''}remainder({a}, (uint64_t){b})",
+        Op.EQUAL: f"rvmod_equal({a}, {b})",
+        Op.LESS: f"rvmod_{'signed_' if cast else ''}less({a}, {b})",
+        Op.SELECT: f"{a} != 0 ? {' : '.join(codes[1:])}",
+        Op.SIGNED: f"(rvmod_u128)((rvmod_i128)({a} << {spare}) >> {spare})",
+    }
+    return special.get(step.op) or f"{a} {_SYMBOLS[step.op]} {b}"
+
+
+def _wide(step: Step, arguments: list[Step], codes: list[str]) -> str:
+    widened = [
+        code if each.bits > _NARROW_BITS else f"rvmod_widen({code}, {each.is_signed:d})"
+        for each, code in zip(arguments, codes, strict=True)
+    ]
+    signs = [f"{each.is_signed:d}" for each in arguments]
+    extra = {
+        Op.SHIFT_RIGHT: signs[:1],
+        Op.QUOTIENT: signs[:1],
+        Op.REMAINDER: signs[:1],
+        Op.EQUAL: signs,
+        Op.LESS: signs,
+        Op.SIGNED: [str(step.number)],
+    }
+    call = f"rvmod_wide_{step.op.name.lower()}({', '.join(widened + extra.get(step.op, []))})"
+    return call if step.bits > _NARROW_BITS else f"rvmod_narrow({call})"
+
+
+def uses_wide_values(meaning: Meaning) -> bool:
+    steps = meaning.steps
+    return any(_needs_wide(step, [steps[at] for at in step.arguments]) for step in steps)
+
+
+def statements(
+    meaning: Meaning, read: Callable[[int], str], immediate: str, write: Callable[[int, str], str]
+) -> Iterator[str]:
+    """`read` spells a register's value, and `write` the statement that takes a result's low word.
+    Every register is read before any is written."""
+    codes: list[str] = []
+    for index, step in enumerate(meaning.steps):
+        arguments = [meaning.steps[each] for each in step.arguments]
+        if step.op is Op.CONSTANT:
+            codes.append(_constant(step))
+            continue
+        if step.op in _LEAVES:
+            code = read(step.number) if step.op is Op.REGISTER else immediate
+        else:
+            spell = _wide if _needs_wide(step, arguments) else _narrow
+            code = spell(step, arguments, [codes[each] for each in step.arguments])
+        codes.append(f"step{index}")
+        kind = "rvmod_wide" if step.bits > _NARROW_BITS else "rvmod_u128"
+        yield f"const {kind} {codes[-1]} = {code};"
+    for position, index in meaning.results:
+        is_wide = meaning.steps[index].bits > _NARROW_BITS
+        value = f"rvmod_narrow({codes[index]})" if is_wide else codes[index]
+        yield write(position, f"(uint64_t){value}")
+
+
+def on_operands(meaning: Meaning, lanes: int, immediate: str) -> list[str]:
+    """Statements that apply the meaning to each lane of the array `operands`."""
+    if lanes == 1:
+        return list(
+            statements(meaning, "operands[{}]".format, immediate, "operands[{}] = {};".format)
+        )
+    mask = f"UINT64_C({2**meaning.width - 1:#x})"
+    body = statements(
+        meaning,
+        lambda position: f"operands[{position}] >> lane & {mask}",
+        immediate,
+        lambda position, value: (
+            f"operands[{position}] = (operands[{position}] & ~({mask} << lane)) | "
+            f"({value} & {mask}) << lane;"
+        ),
+    )
+    loop = f"for (unsigned lane = 0; lane < {WORD_BITS}; lane += {meaning.width}) {{"
+    return [loop, *(f"    {line}" for line in body), "}"]
