@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rvmod.documents import Table
+from rvmod.documents import Document
 from rvmod.isa.description import InstructionSet
 from rvmod.isa.generate import instruction_library
 from rvmod.toolchain.processes import Command
@@ -16,7 +16,7 @@ class Job:
     program: Path
     isa: str
     core: str
-    machine: Table  # resolved for the core
+    machine: Document  # resolved for the core
     max_cycles: int
     arguments: tuple[str, ...] = ()  # after the program's name
     stdin: bytes = b""
@@ -69,6 +69,11 @@ class Engine(ABC):
         self.described = described
         self.library = instruction_library(described)
         self.instruction_units = [each.unit for each in described.instructions]
+
+    @property
+    def fixed_values(self) -> dict[str, int]:
+        """The machine's values, by dotted key, that this engine has whatever it is given."""
+        return {}
 
     def obstacle(self, isa: str) -> str | None:
         """Why this engine never runs such programs, if it does not."""

@@ -5,12 +5,11 @@ Each chain runs at two lengths, so the difference in cycles is free of the cost 
 
 import itertools
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
-from rvmod.documents import Table
 from rvmod.engines.base import Engine, Job
+from rvmod.engines.chains import Chain, dependent, independent
 from rvmod.errors import RunError
 from rvmod.isa.description import Instruction, InstructionSet
 from rvmod.isa.meaning import FIELDS
@@ -36,13 +35,6 @@ _STOCK = {"alu": "add", "mul": "mul", "div": "divu"}
 _CARRIER, _CONSTANT = 5, 6  # t0 and t1
 
 
-@dataclass(frozen=True)
-class Chain:
-    name: str
-    link: tuple[str, ...]  # the assembly that is repeated
-    expected: Callable[[Table], float]  # cycles a link, from the machine's units
-
-
 def _spell(operation: Instruction | str, carried: int | None) -> str:
     """The operation writing t0, and reading it through one field, or through none."""
     registers = [_CARRIER, *(_CARRIER if field == carried else _CONSTANT for field in (1, 2, 3))]
@@ -51,53 +43,43 @@ def _spell(operation: Instruction | str, carried: int | None) -> str:
     return f".4byte {operation.encode(registers):#x}"
 
 
-def _dependent(name: str, link: tuple[str, ...], *units: str) -> Chain:
-    return Chain(name, link, lambda shapes: sum(shapes[unit]["delay"] for unit in units))
-
-
-def _independent(unit: str, line: str) -> Chain:
-    def expected(shapes: Table) -> float:
-        return float(2 * shapes[unit]["interval"] / shapes[unit]["count"])
-
-    return Chain(f"two independent operations on {unit}", (line, line), expected)
-
-
 def riscv_chains(described: InstructionSet) -> Iterator[Chain]:
     samples: dict[str, Instruction | str] = dict(_STOCK)
     for unit, mnemonic in _STOCK.items():
-        yield _dependent(mnemonic, (_spell(mnemonic, 1),), unit)
+        yield dependent(mnemonic, (_spell(mnemonic, 1),), unit)
     for each in described.instructions:
         reads, writes = each.meaning.reads, each.meaning.writes
         if reads & writes:  # it depends on itself whatever the fields say
-            yield _dependent(each.name, (_spell(each, None),), each.unit)
+            yield dependent(each.name, (_spell(each, None),), each.unit)
         elif 0 in writes:
             for field in sorted(reads & {1, 2, 3}):
-                yield _dependent(
+                yield dependent(
                     f"{each.name} through {FIELDS[field]}", (_spell(each, field),), each.unit
                 )
             if 1 in reads:
                 samples.setdefault(each.unit, each)
     for (first, a), (second, b) in itertools.combinations(samples.items(), 2):
-        yield _dependent(
+        yield dependent(
             f"{first} and {second} in turn", (_spell(a, 1), _spell(b, 1)), first, second
         )
     for unit, operation in samples.items():
-        yield _independent(unit, _spell(operation, None))
+        yield independent(unit, _spell(operation, None))
 
 
 def x86_chains() -> Iterator[Chain]:
     # x86's multiply is three micro-operations, so only the ALU has a chain with a plain answer.
-    yield _dependent("lea", ("lea (%%rcx,%%rsi), %%rcx",), "alu")
+    yield dependent("lea", ("lea (%%rcx,%%rsi), %%rcx",), "alu")
 
 
 def _program(chains: list[Chain], isa: str) -> str:
-    clobbered = '"t0"' if isa == "riscv" else '"rcx"'
+    carrier = "t0" if isa == "riscv" else "rcx"
     functions = []
     for number, (chain, length) in enumerate(itertools.product(chains, (SHORT, LONG))):
-        body = "\\n".join([f".rept {length}", *chain.link, ".endr"])
+        body = "\\n".join([*chain.prelude, ".p2align 6", f".rept {length}", *chain.link, ".endr"])
+        clobbered = ", ".join(f'"{name}"' for name in (carrier, *chain.clobbers))
         functions.append(
             f"static uint64_t chain{number}(void) {{ uint64_t start = rvmod_cycles();\n"
-            f'__asm__ volatile(".p2align 6\\n{body}" ::: {clobbered});\n'
+            f'__asm__ volatile("{body}" ::: {clobbered});\n'
             "return rvmod_cycles() - start; }\n"
         )
     names = ", ".join(f"chain{number}" for number in range(len(functions)))
@@ -123,7 +105,7 @@ def measure(
         raise RunError(f"the delay check's program wrote a damaged record on {core}")
     pairs = struct.iter_unpack("<2Q", output)
     return [
-        (chain.name, chain.expected(resolved["units"]), (long - short) / (LONG - SHORT))
+        (chain.name, chain.expected(resolved), (long - short) / (LONG - SHORT))
         for chain, (short, long) in zip(chains, pairs, strict=True)
     ]
 
