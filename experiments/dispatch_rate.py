@@ -10,17 +10,17 @@ from pathlib import Path
 from distributed import LocalCluster
 
 from rvmod.engines.model import Model
-from rvmod.experiments.plan import make_plan
-from rvmod.experiments.study import load_platform, make_study
-from rvmod.experiments.sweep import run_sweep
+from rvmod.studies.plan import Plan
+from rvmod.studies.study import study_of
+from rvmod.studies.sweep import build, run_sweep
 
-GRID = {"channels": 1, "mulmod_delay": "1..50", "addmod_delay": "1..40"}
+GRID = {"channels": 1, "mulmod_delay": "1..100", "addmod_delay": "1..40"}
 
 
 def main() -> None:
-    study = make_study("tiny", [GRID], load_platform([], None), Path())
-    engine = Model(study.platform.described)
-    plan = make_plan(study, engine, jobs=1)
+    study = study_of(GRID)
+    plan = Plan(study, Model(study.platform.described))
+    executables = build(plan, 1, lambda *_: None)
     with (
         LocalCluster(
             n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
@@ -29,7 +29,7 @@ def main() -> None:
     ):
         wall, own = time.monotonic(), time.process_time()
         summary = run_sweep(
-            study, engine, plan, Path(folder), 1, lambda *_: None, cluster.scheduler_address
+            plan, executables, Path(folder), 1, lambda *_: None, cluster.scheduler_address
         )
         wall, own = time.monotonic() - wall, time.process_time() - own
     count = summary.statuses["ok"]

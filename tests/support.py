@@ -10,9 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from rvmod.building.builder import Builder
 from rvmod.engines.base import Job
-from rvmod.kernels.building import Builder
 from rvmod.machine import load_machine
+from rvmod.studies.study import study_of
+from rvmod.studies.sweep import simulations_of
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 EXAMPLES = REPOSITORY / "isa" / "examples"
@@ -52,6 +54,12 @@ def run_c(engine, core, source, changes=None, isa="riscv", max_cycles=100_000_00
     return engine.run(
         Job(build(engine, source, isa), isa, core, machine.resolved(core), max_cycles)
     )
+
+
+def simulation_of(engine, **grid):
+    """The one configuration of a grid, built."""
+    (simulation,) = simulations_of(study_of(grid), engine)
+    return simulation
 
 
 def words(output):

@@ -18,6 +18,21 @@ PATCHES = ROOT / "toolchain-patches"
 RECORDED = ROOT / "experiments" / "recorded"
 STUDIES = ROOT / "experiments" / "studies"
 
+_SHIPPED = "rvmod:"
+
 
 def cache() -> Path:
     return Path(os.environ.get("RVMOD_CACHE") or user_cache_path("rvmod")).resolve()
+
+
+def location(path: Path, start: Path) -> str:
+    """A path as results store it, so that a project can move. A shipped example or study is
+    found again wherever rvmod is installed."""
+    if path.is_relative_to(ISA) or path.is_relative_to(STUDIES):
+        return f"{_SHIPPED}{path.relative_to(ROOT)}"
+    return os.path.relpath(path, start)
+
+
+def locate(stored: str, start: Path) -> Path:
+    is_shipped = stored.startswith(_SHIPPED)
+    return ROOT / stored.removeprefix(_SHIPPED) if is_shipped else (start / stored).resolve()

@@ -4,20 +4,23 @@ import json
 import runpy
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 from unittest import mock
 
 import pytest
-from support import build, rows_of, run_c, rvmod, written
+from support import build, rows_of, run_c, rvmod, simulation_of, written
 
+from rvmod.building.builder import Builder, symbols
+from rvmod.building.project import Project
 from rvmod.engines import calibration
 from rvmod.engines import gem5 as gem5_module
 from rvmod.engines.base import Job
 from rvmod.errors import RunError
-from rvmod.kernels.building import Builder, symbols
-from rvmod.kernels.catalog import Variant
-from rvmod.kernels.measuring import build_measured
 from rvmod.machine import load_machine
 from rvmod.toolchain import processes
+from rvmod.workloads.kernels.variant import Variant
+from rvmod.workloads.protocol import Target
 
 
 def altered_script(monkeypatch, tmp_path, old, new):
@@ -57,17 +60,14 @@ def test_output_is_whole_although_stores_are_still_buffered(timed):
 
 
 def test_damaged_record_is_refused(model):
-    program = build_measured(
-        Variant("riscv", "rns-mul", "instruction", "kawamura", 2), Builder("riscv", model.described)
-    )
-    output = model.run(
-        Job(program.path, "riscv", "o3", load_machine().resolved("o3"), 10**7)
-    ).stdout
-    assert program.read(output).cycles > 0
+    simulation = simulation_of(model, channels=2, core="o3")
+    program, run = simulation.executable, model.run(simulation.job)
+    output = run.stdout
+    assert program.read(run).cycles > 0
     with pytest.raises(RunError, match="checksum"):
-        program.read(b"\0" + output[1:] if output[0] else b"\1" + output[1:])
+        program.read(replace(run, stdout=bytes([output[0] ^ 1]) + output[1:]))
     with pytest.raises(RunError, match="not a record"):
-        program.read(output[:-3])
+        program.read(replace(run, stdout=output[:-3]))
 
 
 @pytest.mark.parametrize("name", ["model", "gem5"])
@@ -145,15 +145,16 @@ def test_counters_count_only_what_lies_between_them(target):
 
 
 def test_measuring_programs_hold_no_c_library(model):
-    variant = Variant("riscv", "rns-mul", "modulo", "kawamura", 2)
-    defined = symbols(build_measured(variant, Builder("riscv", model.described)).path)
+    defined = symbols(simulation_of(model, word="modulo", channels=2).executable.path)
     assert "rvmod_rns_mul" in defined
     assert not any("libc" in name for name in defined)
 
 
 def test_x86_programs_use_no_avx(model):
     variant = Variant("x86", "rns-mul", "pseudo-mersenne", "kawamura", 8)
-    program = build_measured(variant, Builder("x86", model.described)).path
+    program = variant.build(
+        Target(Project(Builder("x86", model.described), Path()), "o3", "", {})
+    ).path
     listing = subprocess.check_output(
         ["x86_64-linux-gnu-objdump", "-d", "--no-show-raw-insn", program], text=True
     )

@@ -3,10 +3,10 @@ import subprocess
 import pytest
 from support import EXAMPLES, build, run_c, written
 
+from rvmod.building.builder import Builder
 from rvmod.engines import spike as spike_module
 from rvmod.engines.base import Job
 from rvmod.errors import InputError, RunError
-from rvmod.kernels.building import Builder
 from rvmod.toolchain.compilers import RISCV
 
 

@@ -1,28 +1,22 @@
+import functools
 import re
+import struct
 import subprocess
+from dataclasses import replace
 
 import pytest
+from support import simulation_of, words
 
 from rvmod.analysis.selection import Program, Selection
-from rvmod.engines.base import Job
 from rvmod.errors import RunError
-from rvmod.kernels import applications
-from rvmod.kernels.building import Builder
-from rvmod.kernels.catalog import Variant
-from rvmod.kernels.measuring import build_measured
-from rvmod.machine import load_machine
 from rvmod.params import p256
 from rvmod.results.merging import read_recorded
-
-RNS = Variant("riscv", "rns-p256", "instruction", "kawamura", 5)
-PLAIN = Variant("riscv", "multiword-p256", "none", "none", 4)
+from rvmod.workloads.kernels import applications
 
 
-def output_of(model, variant):
-    program = build_measured(variant, Builder("riscv", model.described))
-    return program, model.run(
-        Job(program.path, "riscv", "minor", load_machine().resolved("minor"), 10**8)
-    ).stdout
+def run_of(model, **grid):
+    simulation = simulation_of(model, **grid)
+    return simulation.executable, model.run(simulation.job)
 
 
 def openssl_key():
@@ -36,16 +30,16 @@ def openssl_key():
     return int(private, 16), (int(public[2:66], 16), int(public[66:], 16))
 
 
-@pytest.mark.parametrize("variant", [RNS, PLAIN], ids=["rns", "multiword"])
-def test_multiple_of_the_base_point_is_openssls_public_key(variant, model, monkeypatch):
+@pytest.mark.parametrize("kernel", ["rns-p256", "multiword-p256"])
+def test_multiple_of_the_base_point_is_openssls_public_key(kernel, model, monkeypatch):
     x, y = p256.BASE_POINT
     for scalar, point in (openssl_key(), (1, (x, y)), (p256.ORDER - 1, (x, p256.P - y))):
         assert p256.multiple(scalar) == point
         monkeypatch.setattr(
-            applications, "make_application", lambda v, k=scalar: applications.p256_multiple(v, k)
+            applications, "p256_product", lambda v, _, k=scalar: applications.p256_multiple(v, k)
         )
-        program, output = output_of(model, variant)
-        assert program.read(output).cycles > 100_000
+        program, run = run_of(model, kernel=kernel)
+        assert program.read(run).cycles > 100_000
 
 
 @pytest.mark.parametrize(
@@ -53,14 +47,14 @@ def test_multiple_of_the_base_point_is_openssls_public_key(variant, model, monke
     ["rns-pow", "rns-inv-plus-minus", "rns-inv-fermat", "multiword-inv-binary", "pmns-mul"],
 )
 def test_one_wrong_bit_in_a_result_is_noticed(kernel, model):
-    program, output = output_of(
-        model, Variant("riscv", kernel, "instruction", "kawamura", 3).essential()
-    )
-    words = [int.from_bytes(output[at : at + 8], "little") for at in range(16, len(output) - 8, 8)]
-    assert program.is_right(words)
-    assert not program.is_right([words[0] ^ 4, *words[1:]])
-    with pytest.raises(RunError, match="checksum"):
-        program.read(output[:-1] + bytes([output[-1] ^ 1]))
+    program, run = run_of(model, kernel=kernel, channels=3)
+    assert program.read(run).status == "ok"
+    *record, checksum = words(run.stdout)
+    record[2] ^= 4
+    matching = functools.reduce(lambda total, word: (31 * total + word) % 2**64, record, 1)
+    for last, cause in ((checksum, "checksum"), (matching, "wrong result")):
+        with pytest.raises(RunError, match=cause):
+            program.read(replace(run, stdout=struct.pack(f"<{len(record) + 1}Q", *record, last)))
 
 
 @pytest.mark.parametrize("word", ["pseudo-mersenne", "instruction"])

@@ -9,10 +9,11 @@ from host import HostKernel, library
 from support import EXAMPLES, known_answers
 
 from rvmod.errors import InputError
-from rvmod.kernels.catalog import WORDS, Variant
-from rvmod.kernels.workloads import make_workload, seeded_inputs
 from rvmod.params import rns
 from rvmod.params.tables import EXTENSIONS, make_tables
+from rvmod.workloads.kernels.catalog import WORDS
+from rvmod.workloads.kernels.numbers import seeded_inputs
+from rvmod.workloads.kernels.variant import Variant
 
 RNS = [("rns-mul", word) for word in WORDS]
 RNS += [
@@ -30,7 +31,7 @@ def name_of(kernel):
 
 def prepared(kernel, channels, p=None, word_bits=63):
     variant = Variant("riscv", *kernel, channels, word_bits)
-    workload = make_workload(variant, p or seeded_inputs(variant.modulus_bits)[0])
+    workload = variant.numbers(p or seeded_inputs(variant.modulus_bits)[0])
     return workload, HostKernel(variant, workload)
 
 

@@ -8,7 +8,7 @@ from rvmod import paths
 from rvmod.analysis.validation import with_errors
 from rvmod.errors import RunError
 from rvmod.experiments import validation
-from rvmod.experiments.confirm import spread_out
+from rvmod.studies.confirm import spread_out
 from rvmod.toolchain.compilers import RISCV
 
 

@@ -9,12 +9,12 @@ from host import library
 from support import REPOSITORY
 
 from rvmod.errors import InputError
-from rvmod.kernels.applications import BINARY
-from rvmod.kernels.workloads import MultiwordWorkload
 from rvmod.native.inversion import Inverter, as_structure
 from rvmod.native.library import as_array, zeros
 from rvmod.params.multiword import from_digits
 from rvmod.params.primes import NIST
+from rvmod.workloads.kernels.applications import BINARY
+from rvmod.workloads.kernels.numbers import MultiwordNumbers
 
 PRIMES = [*NIST.values(), 2**255 - 19]
 
@@ -81,7 +81,7 @@ def test_counts_are_those_of_the_papers_table():
     "p", [3, 15, 2**58 - 1, 2**60 + 1, 2**118 - 1, *PRIMES], ids=int.bit_length
 )
 def test_binary_baseline_agrees_with_gmp(p):
-    numbers, kept, generator = MultiwordWorkload(p), [], random.Random(p)
+    numbers, kept, generator = MultiwordNumbers(p), [], random.Random(p)
     system, invert = (
         as_array(as_structure(numbers.system(), kept)),
         library(BINARY).rvmod_binary_invert,

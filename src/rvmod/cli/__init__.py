@@ -2,7 +2,6 @@
 
 import io
 import signal
-import sqlite3
 import sys
 from typing import Annotated
 
@@ -62,7 +61,10 @@ def main() -> None:
     except RvmodError as error:
         print(f"rvmod: {error}", file=sys.stderr)
         sys.exit(error.exit_status)
-    except (OSError, sqlite3.Error) as error:
+    except MemoryError:
+        print("rvmod: there is not enough memory to go on.", file=sys.stderr)
+        sys.exit(1)
+    except OSError as error:
         print(f"rvmod: {error}", file=sys.stderr)
         sys.exit(1)
     except KeyboardInterrupt:

@@ -25,28 +25,38 @@ def replay(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Gets a folder row-N. [default: DIR/replay]")
     ] = None,
+    project: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The study's folder, if it moved alone.")
+    ] = None,
 ) -> None:
     """Run one row again, and print its exact command."""
-    from rvmod.experiments.replay import replay_row
+    from rvmod.results.columns import NOT_APPLICABLE
     from rvmod.results.reading import read_results
+    from rvmod.studies.replay import replay_row, study_of_row
 
     results = read_results(folder)
     if not 1 <= row <= len(results.rows):
         raise InputError(f"{folder} has rows 1 to {len(results.rows):,}, so there is no row {row}.")
     (stored,) = results.records(slice(row - 1, row))
-    print(", ".join(f"{axis} {stored[axis]}" for axis in ("engine", *results.identity)), flush=True)
+    shown = [axis for axis in results.axes if stored[axis] not in (None, "", NOT_APPLICABLE)]
+    print(", ".join(f"{axis} {stored[axis]}" for axis in ("engine", *shown)), flush=True)
     beside = folder.parent if folder.is_file() else folder
     kept = ((out or beside / "replay") / f"row-{row}").resolve()
-    again = replay_row(results, stored, kept, gem5, spike)
-    now = (again.outcome.status, again.outcome.cycles, again.outcome.instructions)
-    before = (stored["status"], stored["cycles"], stored["instructions"])
+    study = study_of_row(results, stored, beside, project)
+    again = replay_row(study, results, stored, kept, gem5, spike)
+    before, now = (
+        (each["status"], each["cycles"], each["instructions"]) for each in (stored, again.row)
+    )
     print(again.command or "There is no program to run.")
     print(f"stored: {_said(*before, stored.get('reason', ''))}")
-    print(f"now:    {_said(*now, again.outcome.reason)}")
-    for name in again.changed:
-        print(f"note: {name} is not the one that made the row.", file=sys.stderr)
-    if again.outcome.status == "failed":
-        raise RunError(f"row {row} fails.\n{again.outcome.log}".rstrip())
+    print(f"now:    {_said(*now, again.row['reason'])}")
+    for difference in again.changed:
+        if difference.fact[0] == "programs":
+            print("note: the program is not the one that made the row.", file=sys.stderr)
+        else:
+            print(f"note: {difference.between('the sweep', 'this replay')}", file=sys.stderr)
+    if again.row["status"] == "failed":
+        raise RunError(f"row {row} fails.\n{again.log}".rstrip())
     if now != before:
         raise RunError(f"row {row} no longer gives what is stored.")
 
@@ -58,7 +68,14 @@ def merge(
     """Join results folders that were measured in the same way."""
     from rvmod.results.merging import merge_folders
 
-    print(f"{len(merge_folders(folders, out).rows):,} rows in {out / 'results.csv'}")
+    merged = merge_folders(folders, out)
+    print(f"{len(merged.rows):,} rows in {out / 'results.csv'}")
+    for name in merged.provenance.get("unverified", ()):
+        print(
+            f"warning: a folder of release 0.1 does not say what {name} held. "
+            "If the file changed between the sweeps, their rows do not belong together.",
+            file=sys.stderr,
+        )
 
 
 def compare(

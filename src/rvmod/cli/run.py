@@ -62,13 +62,13 @@ def run(
     ] = 100_000,
 ) -> None:
     """Run a program. Its output and exit status pass through."""
+    from rvmod.building.builder import Builder
+    from rvmod.building.programs import user_program
     from rvmod.cli.explaining import run_explained, show
     from rvmod.documents import chosen
     from rvmod.engines.base import Job
     from rvmod.engines.opening import open_engine
     from rvmod.isa.description import load_instructions
-    from rvmod.kernels.building import Builder
-    from rvmod.kernels.user_programs import user_program
     from rvmod.machine import CORES, load_machine
 
     core = chosen("core", core, CORES)

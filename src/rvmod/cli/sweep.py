@@ -1,5 +1,4 @@
 import math
-import sqlite3
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,21 +16,72 @@ from rvmod.cli.options import (
 from rvmod.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from rvmod.engines.base import Engine
-    from rvmod.experiments.plan import Plan
+    from rvmod.studies.estimate import Work
+    from rvmod.studies.plan import Plan
+    from rvmod.studies.sweep import Summary
 
 _RESUME = "Finished simulations are kept; run it again to resume."
+_MOST_WARNINGS = 5
 
 
-def _estimate(engine: "Engine", plan: "Plan", out: Path, jobs: int) -> None:
-    from rvmod.experiments.estimate import estimate_seconds, trials_for
-    from rvmod.experiments.sweep import remaining
+def _count(plan: "Plan") -> "Work":
+    from rvmod.cli.progress import progress_bar
+    from rvmod.studies.estimate import expected_work
 
-    work = remaining(plan, out).values()
-    print(f"{len(work):,} to simulate, {len(plan.simulations) - len(work):,} done", flush=True)
-    if work:
-        time = timedelta(seconds=math.ceil(estimate_seconds(engine, work, jobs)))
-        print(f"Estimated time: {time} with {jobs} jobs, from {len(trials_for(work))} trial runs")
+    with progress_bar("Counting") as progress:
+        work = expected_work(plan, progress)
+    varied = f" and {len(plan.variations):,} variations of them" if plan.variations else ""
+    print(
+        f"{plan.study.name}: {len(plan.study.configurations):,} configurations{varied}, "
+        f"{'' if work.is_exact else 'at most '}{len(work.points):,} distinct simulations, "
+        f"on {plan.engine.name} ({plan.engine.version})",
+        flush=True,
+    )
+    return work
+
+
+def _estimate(plan: "Plan", work: "Work", out: Path, jobs: int) -> None:
+    from rvmod.cli.progress import progress_bar
+    from rvmod.studies.estimate import estimate_seconds, remaining, trials_for
+    from rvmod.studies.executables import Executables
+
+    executables = Executables(plan.study, plan.engine)
+    with progress_bar("Compiling") as progress:
+        left = remaining(work, plan, executables, out, jobs, progress)
+    print(f"{len(left):,} to simulate, {len(work.points) - len(left):,} done", flush=True)
+    if left:
+        with progress_bar("Timing some trials") as progress:
+            seconds = estimate_seconds(plan, executables, left, jobs, progress)
+        time = timedelta(seconds=math.ceil(seconds))
+        print(f"Estimated time: {time} with {jobs} jobs, from {len(trials_for(left))} trial runs")
+
+
+def _run(plan: "Plan", out: Path, jobs: int, scheduler: str | None) -> "Summary":
+    from rvmod.cli.progress import progress_bar
+    from rvmod.studies.sweep import build, run_sweep
+
+    try:
+        with progress_bar("Compiling") as progress:
+            executables = build(plan, jobs, progress)
+        with progress_bar("Simulating") as progress:
+            return run_sweep(plan, executables, out, jobs, progress, scheduler)
+    except KeyboardInterrupt:
+        typer.echo(f"Stopped. {_RESUME}", err=True)
+        raise
+    except (OSError, RunError) as error:
+        raise RunError(f"the sweep cannot go on: {str(error).rstrip('.')}. {_RESUME}") from error
+
+
+def _tell(summary: "Summary", out: Path) -> None:
+    counts, ledger = summary.statuses, summary.rows.ledger
+    print(
+        f"{counts['ok']:,} ok, {counts['failed']:,} failed, {counts['skipped']:,} skipped "
+        f"({ledger.simulated:,} simulated, {ledger.reused:,} reused) in {out / 'results.csv'}"
+    )
+    for warning, rows in summary.warnings.most_common(_MOST_WARNINGS):
+        typer.echo(f"warning, in {rows:,} of the rows: {warning}", err=True)
+    if len(summary.warnings) > _MOST_WARNINGS:
+        typer.echo("The column `warning` has more.", err=True)
 
 
 def sweep(
@@ -49,60 +99,49 @@ def sweep(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Simulate on this Dask cluster.")
     ] = None,
+    sensitivity: Annotated[
+        bool, typer.Option("--sensitivity", help="Also vary each value of the machine in turn.")
+    ] = False,
+    fast_forward: Annotated[
+        bool, typer.Option("--fast-forward", help="Time programs only from their first region.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Count, estimate the time, and write nothing.")
     ] = False,
 ) -> None:
     """Simulate a study and write DIR/results.csv. Run it again to resume."""
-    from rvmod.experiments.study import find_study, load_study
+    from rvmod.studies.study import find_study, load_study
 
     # Before the other imports, so that a bad study is refused at once.
-    loaded = load_study(find_study(study), isa or [], machine)
+    everywhere = {"fast_forward": True} if fast_forward else {}
+    loaded = load_study(find_study(study), isa or [], machine, everywhere)
 
     from rvmod.cli.progress import progress_bar, status
     from rvmod.engines.opening import open_engine
-    from rvmod.experiments.confirm import confirm_on
-    from rvmod.experiments.plan import make_plan
-    from rvmod.experiments.running import available_cores
-    from rvmod.experiments.sweep import run_sweep
+    from rvmod.studies.confirm import confirm_on
+    from rvmod.studies.plan import Plan
+    from rvmod.toolchain.cores import available_cores
 
     described, jobs = loaded.platform.described, jobs or available_cores()
-    with status("Preparing the engine and compiling the kernels"):
+    with status("Preparing the engine"):
         simulator = open_engine(engine, described, None if confirm else gem5, spike)
         if confirm and simulator.name != "model":
             raise InputError("--confirm checks the model on gem5, so the engine must be model.")
         reference = open_engine("gem5", described, gem5) if confirm else None
-        plan = make_plan(loaded, simulator, jobs)
-    print(
-        f"{loaded.name}: {len(plan.steps):,} configurations, {len(plan.simulations):,} distinct "
-        f"simulations, on {simulator.name} ({simulator.version})",
-        flush=True,
-    )
+    # The model follows the gem5 that will confirm it.
+    plan = Plan(loaded.on_engine((reference or simulator).fixed_values), simulator, sensitivity)
+    work = _count(plan)
     if dry_run:
-        _estimate(simulator, plan, out, jobs)
+        _estimate(plan, work, out, jobs)
         return
-    try:
-        with progress_bar("Simulating") as progress:
-            summary = run_sweep(loaded, simulator, plan, out, jobs, progress, scheduler)
-    except KeyboardInterrupt:
-        typer.echo(f"Stopped. {_RESUME}", err=True)
-        raise
-    except (OSError, sqlite3.Error) as error:
-        raise RunError(f"the sweep cannot go on: {error}. Is the disk full? {_RESUME}") from error
-    counts = summary.statuses
-    print(
-        f"{counts['ok']:,} ok, {counts['failed']:,} failed, {counts['skipped']:,} skipped "
-        f"({summary.simulated:,} simulated, {summary.reused:,} reused) in {out / 'results.csv'}"
-    )
+    summary = _run(plan, out, jobs, scheduler)
+    _tell(summary, out)
     if reference is not None:
         with progress_bar("Confirming on gem5") as progress:
-            errors = confirm_on(
-                reference, loaded, plan, summary.outcomes, confirm, out, jobs, progress
-            )
+            errors = confirm_on(reference, summary.rows, confirm, jobs, progress)
         print(
-            f"{len(errors)} points on gem5: the model's worst error is {max(errors, default=0):.2%}"
+            f"{len(errors)} points on gem5 {reference.version}: "
+            f"the model's worst error is {max(errors, default=0):.2%}"
         )
-    if counts["failed"]:
-        raise RunError(
-            f"{counts['failed']:,} configurations failed. The first: {summary.first_failure}"
-        )
+    if failed := summary.statuses["failed"]:
+        raise RunError(f"{failed:,} configurations failed. The first: {summary.first_failure}")

@@ -61,8 +61,8 @@ def validate(
     from rvmod.cli.progress import progress_bar, status
     from rvmod.engines.opening import open_engine
     from rvmod.experiments import validation
-    from rvmod.experiments.running import available_cores
     from rvmod.isa.description import load_instructions
+    from rvmod.toolchain.cores import available_cores
 
     described, jobs = load_instructions(), jobs or available_cores()
     if speed:

@@ -8,12 +8,12 @@ import struct
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from rvmod.building.builder import Builder
 from rvmod.engines.base import Engine, Job
 from rvmod.engines.chains import Chain, dependent, independent
 from rvmod.errors import RunError
 from rvmod.isa.description import Instruction, InstructionSet
 from rvmod.isa.meaning import FIELDS
-from rvmod.kernels.building import Builder
 from rvmod.machine import CORES, Machine, load_machine
 
 SHORT, LONG = 16, 64

@@ -14,11 +14,11 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
 from rvmod import paths
+from rvmod.building.builder import Builder, symbols
 from rvmod.engines.base import Engine, Job, Run
 from rvmod.errors import InputError, RunError
 from rvmod.isa import generate
 from rvmod.isa.description import InstructionSet
-from rvmod.kernels.building import Builder, symbols
 from rvmod.toolchain import processes
 from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
 from rvmod.toolchain.compilers import HOST_CXX

@@ -4,14 +4,13 @@ import resource
 import statistics
 from dataclasses import dataclass, replace
 
+from rvmod.building.builder import Builder
 from rvmod.engines.base import Engine, Job
-from rvmod.experiments.plan import make_plan
-from rvmod.experiments.running import Progress
-from rvmod.experiments.study import load_platform, make_study
 from rvmod.experiments.validation import corpus_cases
-from rvmod.kernels.building import Builder
 from rvmod.machine import CORES
-from rvmod.paths import ROOT
+from rvmod.studies.running import Progress
+from rvmod.studies.study import study_of
+from rvmod.studies.sweep import simulations_of
 
 _KERNELS = [
     {"core": CORES, "word": ["modulo", "pseudo-mersenne", "instruction"]},
@@ -48,8 +47,7 @@ def time_engines(
 ) -> dict[tuple[str, str], Timing]:
     """By the set of programs and the core."""
     gem5.prepare({"riscv"})
-    study = make_study("kernels", _KERNELS, load_platform([], None), ROOT)
-    work = [("kernels", each.job) for each in make_plan(study, model, jobs).simulations.values()]
+    work = [("kernels", each.job) for each in simulations_of(study_of(_KERNELS), model, jobs)]
     cases = corpus_cases(model.described, jobs)
     work += [("corpus", case.job) for case in cases if case.machine == "default"]
     empty = Builder("riscv", model.described).program([], "int main(void) { return 0; }")

@@ -10,15 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rvmod import paths
+from rvmod.building.builder import Builder
 from rvmod.documents import Table
 from rvmod.engines.base import Engine, Job
 from rvmod.engines.validated import validation_machines
 from rvmod.errors import InputError, RunError
-from rvmod.experiments.running import Progress
 from rvmod.isa.description import InstructionSet
-from rvmod.kernels.building import Builder
 from rvmod.machine import CORES
 from rvmod.results.files import write_whole
+from rvmod.studies.running import Progress
 from rvmod.toolchain.cache import digest, file_digest
 from rvmod.toolchain.compilers import RISCV
 

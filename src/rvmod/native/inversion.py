@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from rvmod import paths
 from rvmod.errors import InputError
-from rvmod.kernels import applications
-from rvmod.kernels.workloads import RnsWorkload
 from rvmod.native.building import shared_object
 from rvmod.native.library import Words, as_array, zeros
 from rvmod.params import plus_minus, rns
 from rvmod.params.primes import is_prime
+from rvmod.workloads.kernels import applications
+from rvmod.workloads.kernels.numbers import RnsNumbers
 
 METHODS = ("plus-minus", "fermat")
 WORD_BITS = range(17, 65)
@@ -61,7 +61,7 @@ class Inverter:
                 raise InputError(
                     "Fermat's method needs a prime modulus; plus-minus takes any odd one."
                 )
-            numbers = RnsWorkload(bases, "kawamura", "textbook")
+            numbers = RnsNumbers(bases, "kawamura", "textbook")
             field = applications.make_field(numbers)
             self.base, self._encode, room = bases.first, numbers.encode, field.scratch_words
             system: object = field

@@ -2,45 +2,25 @@
 
 import contextlib
 import csv
+import filecmp
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TextIO
 
-from rvmod.documents import Table
+from rvmod.documents import Document
+from rvmod.results.cells import as_text_cell
+from rvmod.results.columns import STATUSES
+from rvmod.results.reports import remove_report
+
+__all__ = ["STATUSES", "as_text_cell"]
 
 RESULTS = "results.csv"
 PROVENANCE = "provenance.json"
 CONFIRMATION = "confirmation.json"
+SENSITIVITY = "sensitivity.csv"
 LOGS = "logs"
 FORMAT_VERSION = 1
-
-AXES = (
-    "isa",
-    "core",
-    "kernel",
-    "word",
-    "extension",
-    "channels",
-    "mul_delay",
-    "addmod_delay",
-    "mulmod_delay",
-)
-STATUSES = ("ok", "failed", "skipped")
-REQUIRED_COLUMNS = ("engine", *AXES, "cycles", "instructions", "status")
-FIXED_COLUMNS = (*REQUIRED_COLUMNS, "reason", "modulus_bits", "warning", "unreduced")
-
-_FORMULA_MARKS = ("=", "+", "-", "@")
-
-
-def as_text_cell(value: object) -> object:
-    """Keeps a spreadsheet from running a user's text as a formula."""
-    is_formula = isinstance(value, str) and value.startswith(_FORMULA_MARKS)
-    return f"'{value}" if is_formula else value
-
-
-def from_text_cell(text: str) -> str:
-    return text[1:] if text[:1] == "'" and text[1:].startswith(_FORMULA_MARKS) else text
 
 
 @contextlib.contextmanager
@@ -64,20 +44,42 @@ def _as_json(value: object) -> object:
     return list(value) if isinstance(value, range) else str(value)
 
 
-def write_results(folder: Path, rows: Iterable[Table], provenance: Table) -> None:
-    with writing_whole(folder / RESULTS) as stream:
+def _write_rows(path: Path, columns: Sequence[str], rows: Iterable[Document]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream, lineterminator="\n")
-        columns: list[str] = []
-        for row in rows:
-            if not columns:
-                columns = [name for name in dict.fromkeys([*FIXED_COLUMNS, *row]) if name in row]
-                writer.writerow(columns)
-            writer.writerow([as_text_cell(row[column]) for column in columns])
-        stream.flush()
+        writer.writerow(columns)
+        writer.writerows([as_text_cell(row[column]) for column in columns] for row in rows)
+
+
+def _is_unchanged(new: Path, old: Path) -> bool:
+    if not (new.exists() and old.exists()):
+        return new.exists() == old.exists()
+    return filecmp.cmp(new, old, shallow=False)
+
+
+def write_results(
+    folder: Path,
+    tables: Mapping[str, tuple[Sequence[str], Iterable[Document]]],
+    provenance: Document,
+) -> None:
+    """`tables` gives RESULTS, and perhaps SENSITIVITY, their columns and rows. Nothing that spoke
+    of other rows is left beside them."""
+    staged = {name: folder / f".{name}.partial" for name in (PROVENANCE, SENSITIVITY, RESULTS)}
+    try:
+        staged[SENSITIVITY].unlink(missing_ok=True)
+        for name, (columns, rows) in tables.items():
+            _write_rows(staged[name], columns, rows)
         stamped = {"format_version": FORMAT_VERSION} | provenance
-        text = json.dumps(stamped, indent=1, default=_as_json) + "\n"
-        # Rows must never be read with another sweep's provenance.
-        with writing_whole(folder / PROVENANCE) as beside:
-            beside.write(text)
-            beside.flush()
-            (folder / RESULTS).unlink(missing_ok=True)
+        staged[PROVENANCE].write_text(json.dumps(stamped, indent=1, default=_as_json) + "\n")
+        if all(_is_unchanged(new, folder / name) for name, new in staged.items()):
+            return
+        remove_report(folder)
+        # The rows go first and come back last, so they are never read with another's provenance.
+        for name in (RESULTS, SENSITIVITY, CONFIRMATION):
+            (folder / name).unlink(missing_ok=True)
+        for name, new in staged.items():
+            if new.exists():
+                new.replace(folder / name)
+    finally:
+        for new in staged.values():
+            new.unlink(missing_ok=True)

@@ -1,47 +1,54 @@
 """A results folder's database: every finished simulation, and the latest study's rows."""
 
-import itertools
+import contextlib
+import functools
+import hashlib
+import json
 import sqlite3
-from collections import Counter
-from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import TracebackType
 
 from filelock import FileLock, Timeout
 
-from rvmod.documents import Table
-from rvmod.errors import InputError, RunError
+from rvmod.documents import Document
+from rvmod.errors import InputError, RunError, RvmodError
+from rvmod.results.outcome import Outcome
 
 DATABASE = "results.sqlite"
 FORMAT_VERSION = 1
 
-_SAVE = "INSERT OR REPLACE INTO simulations VALUES (?, ?, ?, ?, ?, ?)"
+# With the log, a commit survives a killed process and does not wait for the disk.
+_SET_UP = f"""
+PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS simulations (key TEXT PRIMARY KEY, status TEXT NOT NULL,
+    cycles INTEGER, instructions INTEGER, unreduced INTEGER, reason TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS evidence (key TEXT PRIMARY KEY, label TEXT NOT NULL,
+    facts TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS outputs (sha256 TEXT PRIMARY KEY, content BLOB NOT NULL);
+PRAGMA user_version = {FORMAT_VERSION};
+"""
+_SECONDS_TO_WAIT_FOR_A_READER = 2
+_BUSY, _LOCKED = 5, 6  # SQLite's result codes
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    status: str  # ok, failed or skipped
-    cycles: int | None = None
-    instructions: int | None = None
-    unreduced: int | None = None  # added instructions given an operand at or above their modulus
-    reason: str = ""
-    log: str = ""
-
-    @classmethod
-    def failure(cls, error: RunError) -> "Outcome":
-        return cls("failed", reason=str(error), log=error.log)
+def _explained(path: Path, error: sqlite3.Error) -> RvmodError:
+    if not isinstance(error, sqlite3.OperationalError):
+        return InputError(f"{path} is damaged ({error}). Move it away to start afresh.")
+    if getattr(error, "sqlite_errorcode", 0) & 0xFF in (_BUSY, _LOCKED):
+        return RunError(f"{path} is locked by another program. Close that, and run this again.")
+    return RunError(f"cannot use {path}: {error}.")
 
 
 class Store:
     """Open in a `with` block, which keeps a second sweep out of the folder."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self.path = folder, folder / DATABASE
         self._lock = FileLock(folder / ".lock")
 
     def exists(self) -> bool:
-        return (self.folder / DATABASE).exists()
+        return self.path.exists()
 
     def __enter__(self) -> "Store":
         try:
@@ -51,88 +58,107 @@ class Store:
             raise InputError(f"another sweep is writing to {self.folder}.") from error
         except OSError as error:
             raise InputError(f"cannot write results to {self.folder}: {error.strerror}.") from error
-        try:
-            self._open()
-        except BaseException:
-            self._lock.release()
-            raise
-        return self
-
-    def _open(self) -> None:
-        path = self.folder / DATABASE
-        self._database = sqlite3.connect(path)
-        try:
+        with contextlib.ExitStack() as stack, self._explaining():
+            stack.callback(self._lock.release)
+            self._database = sqlite3.connect(self.path, timeout=_SECONDS_TO_WAIT_FOR_A_READER)
+            stack.callback(self._database.close)
             (version,) = self._database.execute("PRAGMA user_version").fetchone()
-        except sqlite3.OperationalError:
-            raise  # the disk's fault, and not the file's
-        except sqlite3.DatabaseError as error:
-            raise InputError(
-                f"{path} is damaged ({error}). Move it away to start afresh."
-            ) from error
-        if version > FORMAT_VERSION:
-            raise InputError(f"{path} has format {version}, and this rvmod reads {FORMAT_VERSION}.")
-        # With the log, a commit survives a killed process and does not wait for the disk.
-        self._database.executescript(
-            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
-            "PRAGMA synchronous = NORMAL;"
-            "CREATE TABLE IF NOT EXISTS simulations (key TEXT PRIMARY KEY, status TEXT NOT NULL,"
-            " cycles INTEGER, instructions INTEGER, unreduced INTEGER, reason TEXT NOT NULL);"
-            f"PRAGMA user_version = {FORMAT_VERSION};"
-        )
+            if version > FORMAT_VERSION:
+                raise InputError(
+                    f"{self.path} has format {version}, and this rvmod reads {FORMAT_VERSION}."
+                )
+            self._database.executescript(_SET_UP)
+            self._closing = stack.pop_all()
+        return self
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
-        self._database.close()
-        self._lock.release()
+        self._closing.close()
 
-    def finished(self, keys: Container[str]) -> dict[str, Outcome]:
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise _explained(self.path, error) from error
+
+    def labels(self) -> set[str]:
+        """Of the programs that have a finished simulation here."""
+        with self._explaining():
+            return {label for (label,) in self._database.execute("SELECT label FROM evidence")}
+
+    def finished(self) -> Iterator[tuple[str, Outcome]]:
         """A failure is not among them, so that it is tried again."""
-        query = "SELECT key, cycles, instructions, unreduced FROM simulations WHERE status = 'ok'"
-        return {
-            key: Outcome("ok", *counts)
-            for key, *counts in self._database.execute(query)
-            if key in keys
-        }
 
-    def save(self, key: str, outcome: Outcome) -> None:
-        values = (
-            key,
-            outcome.status,
-            outcome.cycles,
-            outcome.instructions,
-            outcome.unreduced,
-            outcome.reason,
-        )
-        with self._database:
-            self._database.execute(_SAVE, values)
+        @functools.cache
+        def output(sha256: str) -> bytes:
+            query = "SELECT content FROM outputs WHERE sha256 = ?"
+            return bytes(self._database.execute(query, [sha256]).fetchone()[0])
+
+        with self._explaining():
+            for key, text in self._database.execute("SELECT key, facts FROM evidence"):
+                try:
+                    facts = json.loads(text)
+                    units = None if facts["units"] is None else frozenset(facts["units"])
+                    outcome = Outcome(
+                        "ok", **facts | {"units": units, "output": output(facts["output"])}
+                    )
+                except (ValueError, TypeError, KeyError) as error:
+                    raise sqlite3.DatabaseError("a stored simulation cannot be read") from error
+                yield key, outcome
+
+    def _insert(self, table: str, *values: object) -> None:
+        places = ", ".join("?" * len(values))
+        self._database.execute(f"INSERT OR REPLACE INTO {table} VALUES ({places})", values)
+
+    def save(self, simulations: Iterable[tuple[str, str, Outcome]]) -> None:
+        """Each as its key, its program's label and its outcome."""
+        with self._explaining(), self._database:
+            for key, label, outcome in simulations:
+                counts = map(outcome.metrics.get, ("cycles", "instructions", "unreduced"))
+                self._insert("simulations", key, outcome.status, *counts, outcome.reason)
+                if outcome.status != "ok":
+                    continue
+                sha256 = hashlib.sha256(outcome.output).hexdigest()
+                facts = {
+                    "metrics": outcome.metrics,
+                    "regions": outcome.regions,
+                    "output": sha256,
+                    "exit_status": outcome.exit_status,
+                    "units": None if outcome.units is None else sorted(outcome.units),
+                    "files": outcome.files,
+                }
+                self._insert("evidence", key, label, json.dumps(facts))
+                self._database.execute(
+                    "INSERT OR IGNORE INTO outputs VALUES (?, ?)", (sha256, outcome.output)
+                )
 
     def absorb(self, other: "Store") -> None:
-        finished = other._database.execute("SELECT * FROM simulations WHERE status = 'ok'")
-        with self._database:
-            self._database.executemany(_SAVE, finished)
+        wanted = {"simulations": "WHERE status = 'ok'", "evidence": "", "outputs": ""}
+        with other._explaining():
+            found = {
+                table: other._database.execute(f"SELECT * FROM {table} {which}").fetchall()
+                for table, which in wanted.items()
+            }
+        with self._explaining(), self._database:
+            for table, rows in found.items():
+                for row in rows:
+                    self._insert(table, *row)
 
-    def replace_rows(self, rows: Iterable[Table]) -> None:
-        rest = iter(rows)
-        first = next(rest)
-        columns = ", ".join(f'"{name}"' for name in first)
-        with self._database:
+    def replace_rows(self, columns: Sequence[str], rows: Iterable[Document]) -> None:
+        names = ", ".join(f'"{name}"' for name in columns)
+        with self._explaining(), self._database:
             self._database.execute("BEGIN")
             self._database.execute("DROP TABLE IF EXISTS results")
-            self._database.execute(f"CREATE TABLE results ({columns})")
+            self._database.execute(f"CREATE TABLE results ({names})")
             self._database.executemany(
-                f"INSERT INTO results VALUES ({', '.join('?' * len(first))})",
-                (tuple(row.values()) for row in itertools.chain([first], rest)),
+                f"INSERT INTO results VALUES ({', '.join('?' * len(columns))})",
+                ([row[name] for name in columns] for row in rows),
             )
 
-    def rows(self) -> Iterator[Table]:
-        cursor = self._database.execute("SELECT * FROM results ORDER BY rowid")
-        columns = [name for name, *_ in cursor.description]
-        return (dict(zip(columns, row, strict=True)) for row in cursor)
-
-    def tally(self) -> tuple[Counter[str], str]:
-        """How many rows have each status, and the reason of the first that failed."""
-        query = "SELECT status, count(*), reason, min(rowid) FROM results GROUP BY status"
-        groups = self._database.execute(query).fetchall()
-        reasons = {status: reason for status, _, reason, _ in groups}
-        return Counter({status: count for status, count, *_ in groups}), reasons.get("failed", "")
+    def rows(self) -> Iterator[Document]:
+        with self._explaining():
+            cursor = self._database.execute("SELECT * FROM results ORDER BY rowid")
+            columns = [name for name, *_ in cursor.description]
+            yield from (dict(zip(columns, row, strict=True)) for row in cursor)

@@ -1,0 +1,128 @@
+"""Compiles freestanding programs for the simulators."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
+
+from rvmod import paths
+from rvmod.isa import generate
+from rvmod.isa.description import InstructionSet
+from rvmod.toolchain.cache import afresh, cached, digest, file_digest, sources_digest
+from rvmod.toolchain.compilers import FOR_ISA
+from rvmod.toolchain.fingerprints import fingerprint
+from rvmod.toolchain.processes import Command
+
+# -O3 is the paper's. A short loop that straddles a cache line costs O3 up to a third more,
+# so alignment is fixed. The rest keep a distribution's defaults out of the measured code.
+COMMON_FLAGS = (
+    "-std=gnu11",
+    "-O3",
+    "-falign-functions=64",
+    "-falign-loops=32",
+    "-ffreestanding",
+    "-fno-pie",
+    "-fno-stack-protector",
+    "-fno-asynchronous-unwind-tables",
+)
+# Without -fsched-pressure GCC 12 schedules RISC-V loops into spills.
+# gem5 has no AVX, so x86 code is built for the baseline.
+ISA_FLAGS = {
+    "riscv": ("-march=rv64gc", "-mabi=lp64d", "-mcmodel=medany", "-fsched-pressure"),
+    "x86": ("-march=x86-64", "-fcf-protection=none"),
+}
+INCLUDES = tuple(paths.KERNELS / name for name in ("include", "programs", "rns", "applications"))
+RUNTIME = paths.KERNELS / "runtime"
+
+_SPIKE_INSTRUCTIONS_PER_TICK = 100
+
+
+class Builder:
+    """Builds rvmod's own sources for one instruction set. Users' go through a Project."""
+
+    def __init__(
+        self,
+        isa: str,
+        described: InstructionSet,
+        flags: Sequence[str] = (),
+        bare_metal: bool = False,
+        instruction_limit: int = 10**9,
+    ) -> None:
+        """A bare-metal program stops itself at `instruction_limit`."""
+        self.bare_metal, self._instruction_limit = bare_metal, instruction_limit
+        self.compiler = FOR_ISA[isa]
+        self.flags = (*COMMON_FLAGS, *ISA_FLAGS[isa], *flags)
+        folders = [*generate.include_folders(described), *INCLUDES]
+        self.includes = [f"-I{folder}" for folder in folders]
+        headers = [sources_digest(folder) for folder in folders]
+        self.fingerprint = fingerprint(self.compiler, self.flags)
+        self._identity = digest(self.fingerprint, self.flags, headers)
+        self._objects: dict[tuple[Path, tuple[str, ...]], Path] = {}
+
+    def _kept(
+        self, kind: str, name: str, inputs: Sequence[object], build: Callable[[Path], None]
+    ) -> Path:
+        if self.fingerprint.is_complete:
+            return cached(kind, [self._identity, *inputs], build) / name
+        return afresh(kind, name, build)
+
+    def compile(self, source: Path, arguments: Sequence[str] = ()) -> Path:
+        key = (source, tuple(arguments))
+        if key not in self._objects:
+            command: Command = (*self.flags, *self.includes, *arguments, "-xc", source)
+            # Preprocessing first puts every header that the source includes into the key.
+            expanded = self.compiler.run("-E", "-P", *command, cwd=Path.cwd())
+
+            def build(folder: Path) -> None:
+                self.compiler.run("-c", *command, "-o", folder / "code.o", cwd=Path.cwd())
+
+            flags = [argument for argument in arguments if not argument.startswith("-D")]
+            self._objects[key] = self._kept(
+                "objects", "code.o", [source.name, flags, expanded], build
+            )
+        return self._objects[key]
+
+    def link(
+        self,
+        objects: Sequence[Path],
+        text: str = "",
+        arguments: Sequence[str] = (),
+        with_c_library: bool = False,
+    ) -> Path:
+        """An executable of the objects and, if there is any, the generated C in `text`."""
+        libraries = ("-lm",) if with_c_library else ("-nostdlib", "-lgcc")
+
+        def build(folder: Path) -> None:
+            generated = []
+            if text:
+                (folder / "generated.c").write_text(text)
+                generated = [*self.includes, "generated.c"]
+            options = ("-static", "-no-pie", "-Wl,--build-id=none", *arguments)
+            command: Command = (
+                *self.flags,
+                *options,
+                *objects,
+                *generated,
+                *libraries,
+                "-o",
+                "program",
+            )
+            self.compiler.run(*command, cwd=folder)
+
+        script = file_digest(RUNTIME / "bare_metal.ld")
+        inputs = [text, tuple(arguments), libraries, script, *map(file_digest, objects)]
+        return self._kept("programs", "program", inputs, build)
+
+    def program(self, objects: Sequence[Path], text: str = "") -> Path:
+        """A static executable with rvmod's runtime."""
+        names = ("bare_metal.c" if self.bare_metal else "linux.c", "print.c", "memory.c")
+        runtime = [self.compile(RUNTIME / name) for name in names]
+        ticks = self._instruction_limit // _SPIKE_INSTRUCTIONS_PER_TICK + 1
+        placement = (f"-T{RUNTIME / 'bare_metal.ld'}", f"-Wl,--defsym=rvmod_timer_limit={ticks}")
+        return self.link([*objects, *runtime], text, placement if self.bare_metal else ())
+
+
+def symbols(program: Path) -> set[str]:
+    with program.open("rb") as stream:
+        names = ELFFile(stream).get_section_by_name(".strtab")
+        return set(names.data().decode(errors="replace").split("\0")) if names else set()

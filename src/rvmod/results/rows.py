@@ -1,0 +1,116 @@
+"""A set of results: its rows, and what is known of how they were made."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from rvmod.documents import Document
+from rvmod.results.columns import (
+    COUNTED,
+    DOCUMENTED,
+    NOT_APPLICABLE,
+    REQUIRED,
+    SETTING,
+    USUAL,
+    Column,
+    Content,
+    Role,
+    not_applicable,
+)
+from rvmod.results.comparisons import Comparison
+
+
+def column_named(name: str, provenance: Document) -> Column:
+    return DOCUMENTED.get(name) or (COUNTED if name in provenance.get("metrics", ()) else SETTING)
+
+
+def as_frame(records: list[Document], provenance: Document) -> pd.DataFrame:
+    """Whole numbers stay whole beside empty cells."""
+    frame = pd.DataFrame(records, dtype=object)
+    for name in frame:
+        column = column_named(str(name), provenance)
+        if column.content is Content.DECIMAL:
+            frame[name] = frame[name].astype(float)
+        elif column.content in (Content.COUNT, Content.SETTING):
+            is_whole = pd.api.types.infer_dtype(frame[name]) in ("integer", "empty")
+            may_lack = column.role is Role.METRIC or name in USUAL or frame[name].isna().any()
+            if is_whole:
+                frame[name] = frame[name].astype("Int64" if may_lack else "int64")
+    return frame.infer_objects()
+
+
+def as_records(frame: pd.DataFrame) -> list[Document]:
+    """Rows as plain Python values, with None in an empty cell."""
+    cells = frame.astype(object)
+    cells = cells.where(cells.notna(), None)
+    names = list(map(str, frame.columns))
+    return [dict(zip(names, row, strict=True)) for row in cells.to_numpy().tolist()]
+
+
+@dataclass(frozen=True)
+class Results:
+    rows: pd.DataFrame
+    provenance: Document  # empty if the folder has only a results.csv
+    confirmation: Document = field(default_factory=dict)  # some of the rows, run again on gem5
+    sensitivity: pd.DataFrame | None = None  # the rows again, with `varied` set to `value`
+
+    def _named(self, role: Role) -> list[str]:
+        names = map(str, self.rows.columns)
+        return [name for name in names if column_named(name, self.provenance).role is role]
+
+    @cached_property
+    def axes(self) -> list[str]:
+        """The columns that tell one row from another."""
+        return self._named(Role.AXIS)
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        return self._named(Role.METRIC)
+
+    @property
+    def identity(self) -> list[str]:
+        return self.axes
+
+    @property
+    def extra_axes(self) -> list[str]:
+        """Those that not every results.csv has."""
+        return [axis for axis in self.axes if axis not in REQUIRED and axis not in USUAL]
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        if "comparisons" in self.provenance:
+            return [
+                Comparison(**each | {key: tuple(each[key]) for key in ("rivals", "ignores")})
+                for each in self.provenance["comparisons"]
+            ]
+        if not {"program", "variant", "baseline"} <= set(self.rows):
+            return []
+        named = self.rows.loc[self.rows["program"] != NOT_APPLICABLE, ["program", "baseline"]]
+        return [
+            Comparison(program, {"program": program}, ("variant",), {"variant": baseline})
+            for program, baseline in named.drop_duplicates().itertuples(index=False)
+        ]
+
+    def records(self, which: slice = slice(None)) -> list[Document]:
+        return as_records(self.rows.iloc[which])
+
+    def spelled(self, rows: pd.DataFrame) -> str:
+        """The axes of the first of these rows, for a message."""
+        first = as_records(rows.iloc[:1])[0]
+        values = (first[axis] for axis in self.axes)
+        return ", ".join(str(value) for value in values if value not in (None, "", NOT_APPLICABLE))
+
+
+def with_axes(rows: pd.DataFrame, defaults: Mapping[str, Document]) -> pd.DataFrame:
+    """An axis that a study did not name had its default in every row."""
+    missing = [axis for axis in defaults["minor"] if axis not in rows]
+    return rows.assign(
+        **{axis: [defaults[core][axis] for core in rows["core"]] for axis in missing}
+    )
+
+
+def with_columns(rows: pd.DataFrame, names: list[str], provenance: Document) -> pd.DataFrame:
+    missing = [name for name in names if name not in rows]
+    return rows.assign(**{name: not_applicable(column_named(name, provenance)) for name in missing})

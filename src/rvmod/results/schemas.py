@@ -1,0 +1,84 @@
+"""What the JSON files of a results folder must hold."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from rvmod.documents import Document, read_text, validate
+from rvmod.errors import InputError
+from rvmod.results.files import FORMAT_VERSION
+
+
+class _Comparison(BaseModel, extra="forbid"):
+    name: str
+    subject: Document
+    rivals: list[str]
+    baseline: Document
+    ignores: list[str]
+
+
+class _ByCore(BaseModel):
+    minor: dict[str, int | str]
+    o3: dict[str, int | str]
+
+
+class Provenance(BaseModel):
+    study: str
+    rvmod: str
+    engine: str
+    engine_version: str
+    engine_sha256: str
+    compilers: dict[str, str]
+    compiler_flags: dict[str, str]
+    machine_name: str
+    machine: Document
+    axis_defaults: _ByCore
+    grids: list[Document]
+    instructions: list[str]
+    files: dict[str, str]
+    programs: dict[str, str]
+    # Release 0.1 did not write the rest.
+    folders: dict[str, str] = {}
+    compiler_digests: dict[str, str] = {}
+    machine_changes: dict[str, Document] = {}
+    hardware: dict[str, Any] = {}
+    axes: list[str] = []
+    metrics: list[str] = []
+    comparisons: list[_Comparison] = []
+    definitions: dict[str, dict[str, Document]] = {}
+    sources: dict[str, dict[str, str]] = {}
+
+
+class _Point(BaseModel):
+    axes: Document
+    model: int
+    gem5: int
+
+
+class Confirmation(BaseModel):
+    gem5_version: str
+    points: list[_Point]
+
+
+def read_json(path: Path, schema: type[BaseModel]) -> Document:
+    """Nothing, if there is no such file."""
+    if not path.exists():
+        return {}
+    advice = "Run the sweep again to write it anew."
+    try:
+        content: Document = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {error}. {advice}") from error
+    if not isinstance(content, dict) or "format_version" not in content:
+        raise InputError(f"{path} is damaged: it has no format_version. {advice}")
+    if content["format_version"] != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format {content['format_version']}, and this rvmod reads {FORMAT_VERSION}."
+        )
+    try:
+        validate(schema, content, f"{path} is damaged")
+    except InputError as error:
+        raise InputError(f"{error} {advice}") from error
+    return content

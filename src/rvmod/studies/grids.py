@@ -1,0 +1,152 @@
+"""Reads a study's grids: the axes of each, their values, and the workload that they belong to."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from rvmod.documents import Document, axis_named, flattened, listing, unknown
+from rvmod.errors import InputError
+from rvmod.machine import CORES, GEOMETRY, NOT_PIPELINED, Machine
+from rvmod.studies.hardware import HARDWARE
+from rvmod.workloads.axes import numbers, one_of
+from rvmod.workloads.protocol import Axis, Value, Workload
+
+MOST_VALUES = 1_000_000
+
+# Every grid has these, whatever its workload, and then each value of the machine.
+COMMON_AXES = {
+    "core": Axis(one_of("core", CORES), CORES[0]),
+    "hardware": Axis(one_of("hardware", HARDWARE), HARDWARE[0]),
+}
+
+Spans = Sequence[Sequence[Value]]  # for each written item, the values that it stands for
+
+
+@dataclass(frozen=True)
+class WrittenGrid:
+    place: str
+    workload: Workload
+    spans: dict[str, Spans]  # ranges are not expanded until they have been counted
+    typed: dict[str, str]  # how each axis was spelled
+
+    @cached_property
+    def values(self) -> dict[str, list[Value]]:
+        return {
+            axis: list(dict.fromkeys(itertools.chain.from_iterable(spans)))
+            for axis, spans in self.spans.items()
+        }
+
+    @property
+    def own(self) -> dict[str, list[Value]]:
+        """The workload's axes."""
+        return {axis: each for axis, each in self.values.items() if axis in self.workload.axes}
+
+    @property
+    def of_machine(self) -> dict[str, list[Value]]:
+        others = (*self.workload.axes, *COMMON_AXES)
+        return {axis: each for axis, each in self.values.items() if axis not in others}
+
+    def common(self, axis: str) -> list[str]:
+        return list(map(str, self.values.get(axis, [COMMON_AXES[axis].default])))
+
+    def size(self) -> int:
+        try:
+            subjects = self.workload.count(self.own)
+        except ValueError as error:
+            raise InputError(f"{self.place}: {error}") from error
+        rest = (each for axis, each in self.values.items() if axis not in self.workload.axes)
+        return subjects * math.prod(map(len, rest))
+
+
+def _machine_values(axis: str, item: object) -> Sequence[Value]:
+    if isinstance(item, str) and item.strip().lower() == NOT_PIPELINED:
+        return [NOT_PIPELINED]
+    try:
+        return numbers(item)
+    except ValueError as error:
+        raise ValueError(f"{axis}: {error}") from error
+
+
+def _workload_of(axes: Sequence[str], workloads: Sequence[Workload]) -> Workload:
+    def claim(workload: Workload) -> tuple[int, bool]:
+        return sum(axis in workload.axes for axis in axes), workload.is_defined
+
+    best = max(workloads, key=claim)
+    for other in workloads:
+        if strays := [axis for axis in axes if axis in other.axes and axis not in best.axes]:
+            kept = [axis for axis in axes if axis in best.axes and axis not in other.axes]
+            raise ValueError(
+                f"{listing(strays)} cannot stand in one grid with {listing(kept)}, since they "
+                "describe different kinds of work. Give each a [[grid]]."
+            )
+    return best
+
+
+def _read_grid(
+    written: Document, workloads: Sequence[Workload], machine: Machine, place: str
+) -> WrittenGrid:
+    items: dict[str, list[object]] = {}
+    typed = {}
+    for key, value in flattened(written):
+        axis = axis_named(key)
+        if axis in items:
+            raise ValueError(f"{axis} is set twice, in different spellings.")
+        if isinstance(value, range) and len(value[: MOST_VALUES + 1]) > MOST_VALUES:
+            raise ValueError(f"{key} has more than {MOST_VALUES:,} values, which is the limit.")
+        items[axis] = list(value) if isinstance(value, list | tuple | range) else [value]
+        typed[axis] = key
+    workload, spans = _workload_of(list(items), workloads), {}
+    declared = {**workload.axes, **COMMON_AXES}
+    for axis, each in items.items():
+        if not each:
+            raise ValueError(f"{axis} is an empty list, which leaves nothing to run.")
+        if axis in declared:
+            spans[axis] = [declared[axis].read(item) for item in each]
+            continue
+        try:
+            spans[axis] = [_machine_values(typed[axis], item) for item in each]
+        except ValueError:
+            _check_known(axis, workload, machine)  # a misspelt axis is the likelier cause
+            raise
+    return WrittenGrid(place, workload, dict(spans), typed)
+
+
+def _check_known(axis: str, workload: Workload, machine: Machine) -> None:
+    if axis not in machine.axes:
+        raise ValueError(unknown("axis", axis, [*workload.axes, *COMMON_AXES, *machine.axes]))
+
+
+def read_grids(
+    written: object, workloads: Sequence[Workload], machine: Machine, study: str
+) -> list[WrittenGrid]:
+    grids, count = [], 0
+    for number, each in enumerate(written if isinstance(written, list) else [written], 1):
+        place = f"{study}, grid {number}"
+        if not isinstance(each, dict):
+            raise InputError(f"{place}: a grid must be a table; write [[grid]] above its axes.")
+        try:
+            grids.append(_read_grid(each, workloads, machine, place))
+        except ValueError as error:
+            raise InputError(f"{place}: {error}") from error
+        count += sum(len(span) for spans in grids[-1].spans.values() for span in spans)
+        if count > MOST_VALUES:
+            raise InputError(f"{study} lists more than {MOST_VALUES:,} values, which is the limit.")
+    return grids
+
+
+def check_machines(grid: WrittenGrid, machine: Machine) -> None:
+    """Raises unless every machine of the grid is valid, without making each of them."""
+    keys, shapes = machine.axes if grid.of_machine else {}, {}
+    for axis, values in grid.of_machine.items():
+        if axis not in keys:
+            known = [*grid.workload.axes, *COMMON_AXES, *keys]
+            raise InputError(f"{grid.place}: {unknown('axis', axis, known)}")
+        # The ends of a range come first, so that a refusal is quick.
+        for value in (values[-1], *values[:-1]):
+            machine.check_limits(keys[axis], value, grid.place, grid.typed[axis])
+        if keys[axis].endswith(GEOMETRY):
+            shapes[keys[axis]] = values
+    for combination in itertools.product(*shapes.values()) if shapes else ():
+        machine.changed(dict(zip(shapes, combination, strict=True)), grid.place)

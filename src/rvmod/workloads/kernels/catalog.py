@@ -1,0 +1,123 @@
+"""The kernels, number systems and word arithmetics that a study can name. Each is declared here,
+once; nothing else goes by a kernel's name."""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rvmod import paths
+from rvmod.params import rns
+from rvmod.workloads.kernels.numbers import MultiwordNumbers, Numbers, RnsNumbers
+
+if TYPE_CHECKING:
+    from rvmod.workloads.kernels.measuring import Measured
+    from rvmod.workloads.kernels.variant import Variant
+    from rvmod.workloads.protocol import Target
+
+WORD_BITS = (63, 64)
+PMNS_BITS = range(128, 8193)
+
+# The header in kernels/rns that reads each layout of the tables.
+SUMS = {
+    "textbook": "textbook.h",
+    "horner": "tuned/instruction.h",
+    "lazy": "tuned/pseudo-mersenne.h",
+    "columns": "tuned/any-words.h",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class NumberSystem:
+    source: Path  # of its product
+    numbers: Callable[["Variant", int], Numbers]  # given p
+    largest_bits: Callable[[int, int], int]  # of p, given channels and word_bits
+    fewest_channels: Callable[[int, int], int]  # given the bits of p and word_bits
+    has_word_bits: bool = True
+    has_bases: bool = False  # and so needs a word arithmetic and a base extension
+    bits: range | None = None  # the only sizes of p that it has
+
+
+def _rns_numbers(variant: "Variant", p: int) -> Numbers:
+    bases = rns.make_system(p, variant.channels, variant.word_bits)
+    return RnsNumbers(bases, variant.extension, variant.layout)
+
+
+def _pmns_numbers(variant: "Variant", p: int) -> Numbers:
+    from rvmod.workloads.kernels.pmns import PmnsNumbers
+
+    return PmnsNumbers(p.bit_length())
+
+
+RNS = NumberSystem(
+    paths.KERNELS / "rns" / "rns.c",
+    _rns_numbers,
+    rns.largest_modulus_bits,
+    rns.fewest_channels,
+    has_bases=True,
+)
+MULTIWORD = NumberSystem(
+    paths.KERNELS / "multiword" / "multiword.c",
+    lambda variant, p: MultiwordNumbers(p),
+    lambda channels, word_bits: 64 * channels,
+    lambda bits, word_bits: -(-bits // 64),
+    has_word_bits=False,
+)
+# A PMNS has no channels of its own, and takes the size of p that the RNS holds.
+PMNS = NumberSystem(
+    paths.KERNELS / "include" / "rvmod" / "pmns" / "kernel.h",
+    _pmns_numbers,
+    rns.largest_modulus_bits,
+    rns.fewest_channels,
+    bits=PMNS_BITS,
+)
+
+
+@dataclass(frozen=True)
+class Word:
+    systems: tuple[NumberSystem, ...]  # that can use it
+    units: frozenset[str] | None  # of the described instructions that it uses; None if unknown
+    tuned_layout: str | None = None
+    extensions: tuple[str, ...] = ()  # shipped ones that it brings
+
+
+# In order of their claim to be the baseline, which is the first that a study has.
+WORDS = {
+    "pseudo-mersenne": Word((RNS,), frozenset(), "lazy"),
+    "modulo": Word((RNS,), frozenset()),
+    "instruction": Word((RNS,), frozenset({"addmod", "mulmod"}), "horner"),
+}
+USERS_WORD = Word((RNS,), None, "columns")
+
+
+@dataclass(frozen=True)
+class Kernel:
+    system: NumberSystem
+    # "module:function" in this package. Some modules load FLINT, which most studies do not need.
+    program: str
+    is_tuned: bool = True
+    modulus_bits: int | None = None  # where it has only one size
+    follows: str = ""  # a pattern of what its code is made for: "core", "hardware", machine keys
+    extensions: tuple[str, ...] = ()  # shipped ones that it brings
+
+    def measured(self, variant: "Variant", target: "Target") -> "Measured":
+        measured: Measured = pkgutil.resolve_name(f"{__package__}.{self.program}")(variant, target)
+        return measured
+
+
+KERNELS = {
+    "rns-mul": Kernel(RNS, "products:chain", is_tuned=False),
+    "rns-mul-tuned": Kernel(RNS, "products:chain"),
+    "multiword-mul": Kernel(MULTIWORD, "products:chain"),
+    "pmns-mul": Kernel(PMNS, "products:pmns_chain"),
+    "rns-pow": Kernel(RNS, "applications:power"),
+    "multiword-pow": Kernel(MULTIWORD, "applications:power"),
+    "rns-p256": Kernel(RNS, "applications:p256_product", modulus_bits=256),
+    "multiword-p256": Kernel(MULTIWORD, "applications:p256_product", modulus_bits=256),
+    "rns-inv-plus-minus": Kernel(RNS, "applications:plus_minus_inverse"),
+    "rns-inv-fermat": Kernel(RNS, "applications:fermat_inverse"),
+    "multiword-inv-binary": Kernel(MULTIWORD, "applications:binary_inverse"),
+    "multiword-inv-fermat": Kernel(MULTIWORD, "applications:fermat_inverse"),
+}
+USERS_KERNEL = Kernel(RNS, "own:users_kernel", is_tuned=False)

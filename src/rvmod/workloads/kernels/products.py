@@ -1,0 +1,40 @@
+"""Chains of modular products to measure."""
+
+import functools
+from pathlib import Path
+
+from rvmod.toolchain.cache import cached
+from rvmod.workloads.kernels.measuring import Measured
+from rvmod.workloads.kernels.numbers import Numbers, seeded_inputs
+from rvmod.workloads.kernels.variant import Variant
+from rvmod.workloads.protocol import Target
+
+
+def rounds_for(channels: int) -> int:
+    """All but the last warm the machine. Short loops take the predictor more runs to learn."""
+    return max(4, min(16, 256 // channels))
+
+
+def _chain(numbers: Numbers, source: Path, variant: Variant) -> Measured:
+    _, x, y = seeded_inputs(variant.modulus_bits)
+    rounds = rounds_for(variant.channels)
+    return Measured(
+        [source],
+        numbers.source(x, y, rounds),
+        functools.partial(numbers.is_right, x=x, y=y, rounds=rounds),
+        rounds * (numbers.size + 16) ** 2,
+    )
+
+
+def chain(variant: Variant, target: Target) -> Measured:
+    p, _, _ = seeded_inputs(variant.modulus_bits)
+    return _chain(variant.numbers(p), variant.source, variant)
+
+
+def pmns_chain(variant: Variant, target: Target) -> Measured:
+    from rvmod.workloads.kernels.pmns import PmnsNumbers
+
+    numbers = PmnsNumbers(variant.modulus_bits)
+    text = numbers.kernel_source()
+    folder = cached("pmns-kernels", [text], lambda to: (to / "pmns.c").write_text(text))
+    return _chain(numbers, folder / "pmns.c", variant)

@@ -1,0 +1,137 @@
+"""The kernels as a workload: their axes, and which variants a grid means."""
+
+import functools
+import itertools
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rvmod import paths
+from rvmod.documents import Document, choose
+from rvmod.params.rns import MOST_CHANNELS
+from rvmod.params.tables import EXTENSIONS
+from rvmod.results.columns import NOT_APPLICABLE
+from rvmod.results.comparisons import Comparison
+from rvmod.workloads.axes import CFLAGS, numbers_within, one_of
+from rvmod.workloads.kernels.catalog import KERNELS, RNS, WORD_BITS, WORDS, NumberSystem
+from rvmod.workloads.kernels.variant import Variant, declaration_of, name_of
+from rvmod.workloads.protocol import Axis, Executable, Grid, Subject, Value, Workload
+
+_MODULUS_BITS = range(8, RNS.largest_bits(MOST_CHANNELS, min(WORD_BITS)) + 1)
+
+
+@functools.cache
+def _size(system: NumberSystem, bits: int, word_bits: int) -> tuple[int, int]:
+    """The fewest channels that hold p, and the bits that they have to spare."""
+    channels = system.fewest_channels(bits, word_bits)
+    return channels, system.largest_bits(channels, word_bits) - bits
+
+
+def _variants(subjects: Sequence[Subject]) -> list[Variant]:
+    return [each for each in subjects if isinstance(each, Variant)]
+
+
+class Kernels(Workload):
+    def __init__(self, definitions: object, folder: Path, place: str) -> None:
+        super().__init__(definitions, folder, place)
+        self.files: dict[str, Path] = {}  # the user's, by the name that rows show
+        word_bits = range(min(WORD_BITS), max(WORD_BITS) + 1)
+        self.axes = {
+            "isa": Axis(one_of("isa", ("riscv", "x86")), "riscv"),
+            "kernel": Axis(functools.partial(self._named, "kernel", [*KERNELS]), "rns-mul"),
+            "word": Axis(
+                functools.partial(self._named, "word", [*WORDS, NOT_APPLICABLE]), "instruction"
+            ),
+            "extension": Axis(one_of("extension", (*EXTENSIONS, NOT_APPLICABLE)), "kawamura"),
+            "channels": Axis(numbers_within("channels", range(1, MOST_CHANNELS + 1)), 64),
+            "word_bits": Axis(numbers_within("word_bits", word_bits), WORD_BITS[0], True),
+            # 0 stands for the largest that fits.
+            "modulus_bits": Axis(numbers_within("modulus_bits", _MODULUS_BITS), 0),
+            "cflags": CFLAGS,
+        }
+
+    def _named(self, axis: str, shipped: Sequence[str], item: object) -> list[Value]:
+        if not str(item).strip().lower().endswith((".c", ".h")):
+            return [choose(axis, item, shipped)]
+        path = paths.locate(str(item).strip(), self.folder)
+        if not path.is_file():
+            raise ValueError(f"{path} does not exist.")
+        if re.search(r'["\\\n]', str(path)):
+            raise ValueError(f"C cannot include {path}: its path has a quote or a backslash.")
+        if self.files.setdefault(path.name, path) != path:
+            raise ValueError("two files share a name, and rows would not tell them apart.")
+        return [path]
+
+    def _values(self, grid: Grid, axis: str) -> Sequence[Value]:
+        return grid.get(axis, [self.axes[axis].default])
+
+    def count(self, grid: Grid) -> int:
+        if "channels" in grid and "modulus_bits" in grid:
+            raise ValueError("give channels or modulus_bits, since each sets the other.")
+        return math.prod(map(len, grid.values()))
+
+    def subjects(self, grid: Grid) -> Iterator[Subject]:
+        for values in itertools.product(*(self._values(grid, axis) for axis in self.axes)):
+            chosen: Document = dict(zip(self.axes, values, strict=True))
+            kernel, bits = declaration_of(chosen["kernel"]), chosen.pop("modulus_bits")
+            if not kernel.system.has_bases:
+                chosen |= {
+                    axis: NOT_APPLICABLE for axis in ("word", "extension") if axis not in grid
+                }
+            if bits := kernel.modulus_bits or bits:
+                size = _size(kernel.system, bits, chosen["word_bits"])
+                chosen["channels"], chosen["spare_bits"] = size
+            yield Variant(**chosen, folder=self.folder)
+
+    def extensions(self, grid: Grid) -> list[str]:
+        kernels = (KERNELS.get(str(name)) for name in self._values(grid, "kernel"))
+        words = (WORDS.get(str(name)) for name in self._values(grid, "word"))
+        return [name for each in (*kernels, *words) if each for name in each.extensions]
+
+    def comparisons(self, subjects: Sequence[Subject]) -> Iterator[Comparison]:
+        """A kernel's word arithmetics are rivals."""
+        words: dict[str, set[str]] = defaultdict(set)
+        for variant in _variants(subjects):
+            if variant.arithmetic or variant.word == NOT_APPLICABLE:
+                words[variant.name].add(name_of(variant.word))
+        for kernel, present in words.items():
+            baseline = next((name for name in (NOT_APPLICABLE, *WORDS) if name in present), None)
+            if baseline and len(present) > 1:
+                yield Comparison(kernel, {"kernel": kernel}, ("word",), {"word": baseline})
+
+    def warnings(self, built: Mapping[Subject, Executable]) -> dict[Subject, str]:
+        """Each set of flags is checked against its own native run, so they can all be right."""
+        groups: dict[Variant, dict[Subject, str]] = defaultdict(dict)
+        for variant in _variants(list(built)):
+            groups[replace(variant, cflags="")][variant] = built[variant].oracle
+        return {
+            variant: f"{kernel.name} computes different results under different cflags"
+            for kernel, answers in groups.items()
+            if len(set(answers.values())) > 1
+            for variant in answers
+        }
+
+    def provenance(self, subjects: Sequence[Subject]) -> Document:
+        return {
+            "files": {
+                name: paths.location(self.files[name], self.folder) for name in sorted(self.files)
+            }
+        }
+
+    @classmethod
+    def study_of(cls, row: Document, provenance: Document) -> tuple[str, Document] | None:
+        if row["kernel"] == NOT_APPLICABLE:
+            return None
+        named = ("isa", "kernel", "word", "extension", "channels", "word_bits", "cflags")
+        grid = {axis: row[axis] for axis in named if axis in row}
+        files = {axis: provenance["files"].get(grid[axis]) for axis in ("kernel", "word")}
+        system = KERNELS[row["kernel"]].system if row["kernel"] in KERNELS else RNS
+        largest = system.largest_bits(row["channels"], row.get("word_bits", WORD_BITS[0]))
+        if row.get("modulus_bits") not in (None, largest):
+            del grid["channels"]
+            grid["modulus_bits"] = row["modulus_bits"]
+        grid |= {axis: file for axis, file in files.items() if file}
+        return name_of(row["kernel"]), {"grid": grid}

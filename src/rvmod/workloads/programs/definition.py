@@ -1,0 +1,193 @@
+"""Reads a study's `[program.NAME]` tables."""
+
+import glob
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from rvmod.building.elf import check_elf
+from rvmod.building.programs import language_of
+from rvmod.documents import Document, Strict, choose, validate, whole_number
+from rvmod.errors import InputError
+from rvmod.results.columns import NOT_APPLICABLE
+from rvmod.workloads.axes import flags
+
+MAX_CYCLES = 300_000_000
+LARGEST_INPUT = 64 << 20
+ONLY_VARIANT = "default"
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+def _text(value: object) -> object:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if isinstance(value, str) and "\0" in value:
+        raise ValueError("text cannot hold a null character")
+    return str(value) if is_number else value
+
+
+def _arguments(value: object) -> object:
+    return shlex.split(value) if isinstance(value, str) else _as_list(value)
+
+
+def _flags(value: object) -> str:
+    return " ".join(map(flags, value)) if isinstance(value, list) else flags(value)
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f'"{text}" is not a regular expression: {error}') from error
+    return text
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+FileName = Annotated[Text, AfterValidator(lambda name: name.strip().replace("\\", "/"))]
+FileNames = Annotated[list[FileName], BeforeValidator(_as_list)]
+Number = Annotated[int, BeforeValidator(whole_number)]
+
+
+class _Variant(Strict):
+    sources: FileNames = Field(default_factory=list)
+    exclude: FileNames = Field(default_factory=list)
+    elf: FileName | None = None
+    include: FileNames = Field(default_factory=list)
+    cflags: Annotated[str, BeforeValidator(_flags)] = ""
+    args: Annotated[list[Text], BeforeValidator(_arguments)] = Field(default_factory=list)
+    stdin: FileName | None = None
+    ignore_lines: Annotated[
+        list[Annotated[Text, AfterValidator(_pattern)]], BeforeValidator(_as_list)
+    ] = Field(default_factory=list)
+    expected_output: FileName | None = None
+    exit_status: Number | None = Field(default=None, ge=0, le=255)
+    max_cycles: Number | None = Field(default=None, ge=1, le=10**15)
+
+
+class _Program(_Variant):
+    baseline: Text | None = None
+    variant: dict[str, _Variant] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """One variant of a program, with its files found."""
+
+    sources: Sequence[Path]
+    elf: Path | None
+    flags: Sequence[str]
+    arguments: tuple[str, ...]
+    stdin: Path | None
+    ignored: tuple[str, ...]
+    expected_output: Path | None
+    exit_status: int | None
+    max_cycles: int
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    name: str
+    baseline: str
+    variants: dict[str, Recipe]
+    written: Document  # in one spelling, with every default named
+
+
+def _matches(pattern: str, folder: Path) -> list[Path]:
+    if (folder / pattern).is_file():  # whatever marks its name holds
+        return [(folder / pattern).resolve()]
+    found = [folder / name for name in glob.glob(pattern, root_dir=folder, recursive=True)]  # noqa: PTH207
+    files = sorted(file.resolve() for file in found if file.is_file())
+    if not files:
+        raise ValueError(f'no file matches "{pattern}" in {folder}.')
+    return files
+
+
+def _file(name: str | None, folder: Path, most_bytes: int | None = None) -> Path | None:
+    if name is None:
+        return None
+    path = (folder / name).resolve()
+    if not path.is_file():
+        raise ValueError(f"{path} does not exist, or is not a file.")
+    if most_bytes and path.stat().st_size > most_bytes:
+        raise ValueError(f"{name} is larger than the limit of {most_bytes >> 20} MiB.")
+    return path
+
+
+def _sources(parts: Sequence[_Variant], folder: Path) -> list[Path]:
+    """Each part takes its exclusions from all that has been named so far."""
+    files: dict[Path, None] = {}
+    for part in parts:
+        files |= dict.fromkeys(file for each in part.sources for file in _matches(each, folder))
+        for pattern in part.exclude:
+            excluded = files.keys() & _matches(pattern, folder)
+            if not excluded:
+                raise ValueError(f'"{pattern}" is excluded, but it is not among the sources.')
+            files = {file: None for file in files if file not in excluded}
+    # A linker searches an archive only for what the files before it lack.
+    return sorted(files, key=lambda file: language_of(file) is None and file.suffix.lower() == ".a")
+
+
+def _recipe(program: _Variant, variant: _Variant, folder: Path) -> Recipe:
+    parts = (program, variant)
+    if any(part.sources and part.elf for part in parts):
+        raise ValueError("give sources or elf, not both.")
+    chosen = program.model_copy(update=variant.model_dump(exclude_unset=True))
+    elf = None if variant.sources else _file(chosen.elf, folder)
+    sources = [] if elf else _sources(parts, folder)
+    if elf is None and not sources:
+        raise ValueError("it has no sources and no elf.")
+    if elf:
+        check_elf(elf)
+        building = variant if variant.elf else None
+        if any(part.cflags or part.include for part in ([building] if building else parts)):
+            raise ValueError("an elf is already built, so cflags and include would do nothing.")
+    includes = [*variant.include, *program.include]  # a variant's header hides the program's
+    for name in includes:
+        if not (folder / name).is_dir():
+            raise ValueError(f"the include folder {folder / name} does not exist.")
+    return Recipe(
+        sources,
+        elf,
+        [*(f"-I{name}" for name in includes), *shlex.split(f"{program.cflags} {variant.cflags}")],
+        (*program.args, *variant.args),
+        _file(chosen.stdin, folder, LARGEST_INPUT),
+        (*program.ignore_lines, *variant.ignore_lines),
+        _file(chosen.expected_output, folder, LARGEST_INPUT),
+        chosen.exit_status,
+        chosen.max_cycles or MAX_CYCLES,
+    )
+
+
+def read_definition(name: str, written: object, folder: Path, study: str) -> Definition:
+    place = f"{study}, program.{name}"
+    if not isinstance(written, dict):
+        raise InputError(f"{place}: a program is a table with a name, such as [program.mine].")
+    program = validate(_Program, written, place)
+    variants = program.variant or {ONLY_VARIANT: _Variant()}
+    if any(each in ("", NOT_APPLICABLE) for each in (name, *variants)):
+        raise InputError(f'{place}: results keep the names "" and "none" for rows without one.')
+    try:
+        baseline = choose("baseline", program.baseline or next(iter(variants)), variants)
+    except ValueError as error:
+        raise InputError(f"{place}: {error}") from error
+    recipes = {}
+    for each, variant in variants.items():
+        try:
+            recipes[each] = _recipe(program, variant, folder)
+        except (ValueError, InputError) as error:
+            where = f"{place}.variant.{each}" if program.variant else place
+            raise InputError(f"{where}: {error}") from error
+    spelled = program.model_dump(exclude_defaults=True) | {
+        "baseline": baseline,
+        "variant": {
+            each: part.model_dump(exclude_defaults=True) for each, part in variants.items()
+        },
+    }
+    return Definition(name, baseline, recipes, spelled)

@@ -1,0 +1,160 @@
+"""One variant of a user's program: how it builds, and how it is checked."""
+
+import functools
+import shlex
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rvmod.building.programs import build_program
+from rvmod.building.project import Built
+from rvmod.documents import Document, listing
+from rvmod.errors import RunError
+from rvmod.results.columns import TOTAL
+from rvmod.results.outcome import Outcome
+from rvmod.toolchain.cache import digest, file_digests
+from rvmod.workloads.programs.check import first_difference, is_silent
+from rvmod.workloads.programs.definition import Definition, Recipe
+from rvmod.workloads.protocol import Executable, Subject, Target
+
+if TYPE_CHECKING:
+    from rvmod.engines.base import Engine, Run
+
+_FEWEST_INSTRUCTIONS_A_CALL = 6  # more than the marks themselves take
+
+
+def _read(
+    status: int | None, expected: bytes | None, ignored: tuple[str, ...], run: "Run"
+) -> Outcome:
+    log = run.stderr.decode(errors="replace")
+    if status not in (None, run.exit_status):
+        raise RunError(f"it exited with status {run.exit_status}, not {status}", log)
+    if expected is not None:
+        # An editor may have saved the file with other line ends.
+        printed, wanted = (each.replace(b"\r\n", b"\n") for each in (run.stdout, expected))
+        if difference := first_difference(printed, wanted, ignored, "expected_output"):
+            raise RunError(difference, log)
+    if TOTAL in run.regions:
+        raise RunError(f'it names a region "{TOTAL}", which is the name of the whole run')
+    return Outcome(
+        "ok",
+        {"cycles": run.cycles, "instructions": run.instructions, "calls": 1},
+        {name: asdict(region) for name, region in run.regions.items()},
+        output=run.stdout,
+        exit_status=run.exit_status,
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class ProgramVariant(Subject):
+    program: Definition
+    variant: str
+    folder: Path
+    cflags: str = ""
+    fast_forward: bool = False
+    isa: str = "riscv"
+
+    @property
+    def name(self) -> str:
+        return self.program.name
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.program.variants[self.variant]
+
+    @property
+    def label(self) -> str:
+        return f"program {self.name}, variant {self.variant} {self.cflags}".strip()
+
+    def columns(self) -> Document:
+        return {
+            "isa": self.isa,
+            "cflags": self.cflags,
+            "fast_forward": "yes" if self.fast_forward else "no",
+            "program": self.name,
+            "variant": self.variant,
+            "baseline": self.program.baseline,
+        }
+
+    def obstacle(self, engine: "Engine | None" = None) -> str | None:
+        if self.fast_forward and engine and engine.name != "model":
+            return "only the model can fast-forward"
+        if self.cflags and self.recipe.elf:
+            return "an elf is already built, so cflags would do nothing"
+        return None
+
+    def build(self, target: Target) -> Executable:
+        recipe = self.recipe
+        if recipe.elf:
+            built = Built(target.project.keep(recipe.elf), frozenset([recipe.elf]))
+        else:
+            flags = [*recipe.flags, *shlex.split(self.cflags)]
+            built = build_program(target.project, recipe.sources, flags)
+        stdin, expected = (
+            file.read_bytes() if file else None for file in (recipe.stdin, recipe.expected_output)
+        )
+        check = (recipe.exit_status, expected, recipe.ignored)
+        read = built.read | {file for file in (recipe.stdin, recipe.expected_output) if file}
+        return Executable(
+            built.path,
+            functools.partial(_read, *check),
+            digest(*check),
+            recipe.max_cycles,
+            arguments=recipe.arguments,
+            stdin=stdin or b"",
+            folder=self.folder,
+            fast_forward=self.fast_forward,
+            sources={self.name: file_digests(read, self.folder)},
+        )
+
+    @property
+    def reference(self) -> "ProgramVariant | None":
+        baseline = self.program.baseline
+        return None if self.variant == baseline else replace(self, variant=baseline)
+
+    def checked(self, outcome: Outcome, reference: Outcome) -> Outcome:
+        baseline = f"the baseline {self.program.baseline}"
+        if reference.status != "ok":
+            reason = f"it cannot be checked, as {baseline} failed: {reference.reason}"
+            return Outcome("failed", reason=reason, log=reference.log)
+        ignored = (*self.recipe.ignored, *self.program.variants[self.program.baseline].ignored)
+        reasons = [first_difference(outcome.output, reference.output, ignored, baseline)]
+        if outcome.exit_status != reference.exit_status:
+            reasons.append(
+                f"it exited with status {outcome.exit_status}, "
+                f"and {baseline} with {reference.exit_status}"
+            )
+        return (
+            Outcome("failed", reason="; ".join(filter(None, reasons))) if any(reasons) else outcome
+        )
+
+    def warnings(self, outcome: Outcome, reference: Outcome | None) -> Iterator[str]:
+        recipe = self.recipe
+        if recipe.exit_status is None and outcome.exit_status:
+            yield f"it exited with status {outcome.exit_status}; set exit_status if that is right"
+        if recipe.exit_status is None and recipe.expected_output is None:
+            if len(self.program.variants) == 1:
+                yield "nothing checks its result: add a variant, expected_output or exit_status"
+            elif is_silent(outcome.output, recipe.ignored):
+                yield "it prints nothing, so only its exit status was checked"
+        if self.fast_forward:
+            yield "fast-forward: timing began, with cold caches, at the first region"
+        empty = [
+            name
+            for name, counts in outcome.regions.items()
+            if (counts["instructions"] or 0) < _FEWEST_INSTRUCTIONS_A_CALL * (counts["calls"] or 1)
+        ]
+        if empty:
+            yield f"next to no work in {listing(empty)}: did the compiler remove or move it?"
+        if reference is not None:
+            ours, theirs = (
+                {(name, counts["calls"]) for name, counts in each.regions.items()}
+                for each in (outcome, reference)
+            )
+            if uneven := sorted({name for name, _ in ours ^ theirs}):
+                yield f"the baseline enters {listing(uneven)} another number of times"
+
+    def rows(self, outcome: Outcome) -> list[Document]:
+        regions = {**outcome.regions, TOTAL: outcome.metrics}
+        return [{"region": name, "calls": None, **counts} for name, counts in regions.items()]

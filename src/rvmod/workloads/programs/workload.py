@@ -1,0 +1,122 @@
+"""Users' own programs, each with variants that are set against its baseline."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rvmod.documents import Document, choose
+from rvmod.errors import InputError
+from rvmod.results.columns import NOT_APPLICABLE
+from rvmod.results.comparisons import Comparison
+from rvmod.workloads.axes import CFLAGS, one_of
+from rvmod.workloads.programs.definition import Definition, read_definition
+from rvmod.workloads.programs.subject import ProgramVariant
+from rvmod.workloads.protocol import Axis, Grid, Subject, Value, Workload
+
+_ANSWERS = {"yes": "yes", "no": "no", "true": "yes", "false": "no"}
+
+
+def _yes_or_no(item: object) -> list[Value]:
+    return [_ANSWERS[choose("fast_forward", item, _ANSWERS)]]
+
+
+def _variants_key(program: str) -> str:
+    return f"program.{program}.variant"
+
+
+class Programs(Workload):
+    section = "program"
+    own_names = ("program", "variant")
+
+    def __init__(self, definitions: object, folder: Path, place: str) -> None:
+        super().__init__(definitions, folder, place)
+        if not isinstance(definitions, dict | None):
+            raise InputError(f"{place}: a program is a table with a name, such as [program.mine].")
+        self.programs = {
+            name: read_definition(name, written, self.folder, place)
+            for name, written in (definitions or {}).items()
+        }
+        variants = dict.fromkeys(name for each in self.programs.values() for name in each.variants)
+        self.axes = {
+            "isa": Axis(one_of("isa for a program", ["riscv"]), "riscv"),
+            "program": Axis(self._program),
+            "variant": Axis(one_of("variant", variants)),
+            "cflags": CFLAGS,
+            "fast_forward": Axis(_yes_or_no, "no", is_optional=True),
+        }
+
+    def _program(self, item: object) -> list[Value]:
+        if not self.programs:
+            raise ValueError(f'there is no program "{item}": define it under [program.{item}].')
+        return [choose("program", item, self.programs)]
+
+    @property
+    def is_defined(self) -> bool:
+        return bool(self.programs)
+
+    def _variants(self, grid: Grid) -> list[tuple[Definition, str]]:
+        programs = [self.programs[str(name)] for name in grid.get("program", self.programs)]
+        if not programs:
+            raise ValueError("its axes are those of a program, but there is no [program.NAME].")
+        pairs = [
+            (program, str(variant))
+            for program in programs
+            for variant in grid.get("variant", program.variants)
+            if variant in program.variants
+        ]
+        for variant in grid.get("variant", ()):
+            if not any(variant in program.variants for program in programs):
+                raise ValueError(f'none of its programs has the variant "{variant}".')
+        for program in programs if "program" in grid else ():
+            if not any(program is each for each, _ in pairs):
+                raise ValueError(f"the program {program.name} has none of its variants.")
+        return pairs
+
+    def _further(self, grid: Grid) -> list[Sequence[Value]]:
+        return [grid.get(axis, [self.axes[axis].default]) for axis in ("cflags", "fast_forward")]
+
+    def count(self, grid: Grid) -> int:
+        flags, speeds = self._further(grid)
+        return len(self._variants(grid)) * len(flags) * len(speeds)
+
+    def subjects(self, grid: Grid) -> Iterator[Subject]:
+        for program, variant in self._variants(grid):
+            for flags, fast in itertools.product(*self._further(grid)):
+                yield ProgramVariant(program, variant, self.folder, str(flags), fast == "yes")
+
+    def _used(self, subjects: Sequence[Subject]) -> list[Definition]:
+        return [self.programs[name] for name in dict.fromkeys(each.name for each in subjects)]
+
+    def comparisons(self, subjects: Sequence[Subject]) -> list[Comparison]:
+        return [
+            Comparison(each.name, {"program": each.name}, ("variant",), {"variant": each.baseline})
+            for each in self._used(subjects)
+        ]
+
+    def provenance(self, subjects: Sequence[Subject]) -> Document:
+        """Variants stand apart, so that folders with different ones can be merged."""
+        definitions: Document = {"program": {}}
+        for each in self._used(subjects):
+            shared = definitions["program"][each.name] = dict(each.written)
+            definitions[_variants_key(each.name)] = shared.pop("variant")
+        return {"definitions": definitions}
+
+    @classmethod
+    def study_of(cls, row: Document, provenance: Document) -> tuple[str, Document] | None:
+        name = row.get("program", NOT_APPLICABLE)
+        if name == NOT_APPLICABLE:
+            return None
+        definitions = provenance.get("definitions", {})
+        variants = definitions.get(_variants_key(name), {})
+        if name not in definitions.get("program", {}) or row["variant"] not in variants:
+            raise InputError(f"provenance.json does not define {name}'s variant {row['variant']}.")
+        needed = {
+            each: variants[each] for each in variants if each in (row["variant"], row["baseline"])
+        }
+        grid = {
+            axis: row[axis]
+            for axis in ("program", "variant", "cflags", "fast_forward")
+            if axis in row
+        }
+        program = definitions["program"][name] | {"variant": needed}
+        return name, {"program": {name: program}, "grid": grid}
