@@ -37,3 +37,21 @@ def make_system(p: int) -> MultiwordSystem:
     digits = -(-(p.bit_length() + 2) // DIGIT_BITS)
     inverse = pow(-p, -1, 1 << DIGIT_BITS * INVERSE_DIGITS)
     return MultiwordSystem(digits, to_digits(p, digits), to_digits(inverse, INVERSE_DIGITS))
+
+
+@dataclass(frozen=True)
+class Digits:
+    """How a generated kernel holds a number."""
+
+    bits: int
+    count: int
+
+    @property
+    def radix(self) -> int:
+        return 1 << self.bits * self.count
+
+    def of(self, value: int) -> list[int]:
+        return [value >> self.bits * place & (1 << self.bits) - 1 for place in range(self.count)]
+
+    def value(self, digits: Sequence[int]) -> int:
+        return sum(digit << self.bits * place for place, digit in enumerate(digits))
