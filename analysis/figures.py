@@ -1,6 +1,6 @@
 """Writes the figures of a results folder: python analysis/figures.py DIR [OUT]"""
 
-from rvmod.analysis.report import write_figures
+from rvmod.analysis.writing import write_figures
 from rvmod.cli.scripts import run_script
 
 if __name__ == "__main__":

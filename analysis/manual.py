@@ -1,9 +1,11 @@
 """Writes the manual's tables and figure from the recorded results: python analysis/manual.py
 
-A table stands between `<!-- NAME -->` and `<!-- end -->`, where NAME is a function of this file.
+A table stands between `<!-- NAME -->` and `<!-- end -->`, where NAME is a function of this file,
+or of a manual_*.py beside it.
 """
 
 import re
+import runpy
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -11,16 +13,16 @@ import pandas as pd
 
 from rvmod import documents, paths
 from rvmod.analysis import native
-from rvmod.analysis.applications import applications
-from rvmod.analysis.break_even import break_even
-from rvmod.analysis.figures import all_figures
-from rvmod.analysis.selection import (
-    CORE_NAMES,
+from rvmod.analysis.labels import CORE_NAMES
+from rvmod.analysis.paper.applications import applications
+from rvmod.analysis.paper.break_even import break_even
+from rvmod.analysis.paper.figures import all_figures
+from rvmod.analysis.paper.selection import (
     MONTGOMERY,
     RIVALS,
     TUNED_INSTRUCTION,
     TUNED_STOCK,
-    Program,
+    Kernel,
     Selection,
     textbook,
 )
@@ -89,11 +91,11 @@ def whole_operations() -> str:
 
 def _forms(kernel: str, forms: dict[str, str]) -> str:
     recorded = Selection(read_recorded(["variants"]))
-    usual, rows = Program(kernel, "four-register.h", "kawamura"), []
+    usual, rows = Kernel(kernel, "four-register.h", "kawamura"), []
     for word, name in forms.items():
         row: list[Cell] = [name]
         for core in CORE_NAMES:
-            program = Program(kernel, word, "kawamura")
+            program = Kernel(kernel, word, "kawamura")
             row += [
                 recorded.cycles(program, core, CHANNELS),
                 recorded.ratio(usual, program, core, CHANNELS),
@@ -114,7 +116,7 @@ def forms_in_the_tuned_kernel() -> str:
     return _forms("rns-mul-tuned", FORMS | own)
 
 
-def _native_rows() -> list[documents.Table]:
+def _native_rows() -> list[documents.Document]:
     frame = pd.read_csv(paths.RECORDED / "native" / "bench.csv")
     return [{str(key): value for key, value in row.items()} for row in frame.to_dict("records")]
 
@@ -142,8 +144,12 @@ def pages() -> list[Path]:
 
 
 def with_current_tables(text: str) -> str:
+    makers = dict(globals())
+    for file in sorted(Path(__file__).parent.glob("manual_*.py")):
+        makers = runpy.run_path(str(file)) | makers
+
     def filled(found: re.Match[str]) -> str:
-        make: Callable[[], str] = globals()[found[1]]
+        make: Callable[[], str] = makers[found[1]]
         return f"<!-- {found[1]} -->\n{make()}<!-- end -->"
 
     return re.sub(r"<!-- (\w+) -->\n.*?<!-- end -->", filled, text, flags=re.DOTALL)

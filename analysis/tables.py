@@ -1,6 +1,6 @@
 """Writes the tables of a results folder: python analysis/tables.py DIR [OUT]"""
 
-from rvmod.analysis.report import write_tables
+from rvmod.analysis.writing import write_tables
 from rvmod.cli.scripts import run_script
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import sys
 import pytest
 from support import REPOSITORY, rvmod, written
 
-from rvmod.analysis.selection import PAPER_INSTRUCTION, Selection
+from rvmod.analysis.paper.selection import PAPER_INSTRUCTION, Selection
 from rvmod.analysis.table import Table, as_csv, as_latex, as_markdown
 from rvmod.errors import InputError
 from rvmod.results.reading import read_results
@@ -70,17 +70,18 @@ def test_claim_shows_both_of_the_papers_values_and_which_kernel_differs(tmp_path
     rvmod("report", tmp_path)
     (claim,) = table_rows(tmp_path, "claims")
     assert (claim["printed"], claim["ours"][:4]) == ("2.76", "5.04")
-    assert "own cycles do not give its ratio" in claim["the gap"]
-    assert "takes 0% fewer cycles than its, our faster one 50% fewer" in claim["the gap"]
+    assert "own cycle counts give another speedup" in claim["the gap"]
+    assert "baseline takes as many cycles as the paper's" in claim["the gap"]
+    assert "faster kernel takes 50% fewer cycles than the paper's" in claim["the gap"]
 
 
-def test_montgomery_is_compared_on_the_same_modulus_where_it_ran(tmp_path):
+def test_montgomery_is_compared_only_on_the_same_modulus(tmp_path):
     rows = [
         "rns-mul-tuned,instruction,kawamura,64,3,2,4,1000,1,ok,4019",
         "multiword-mul,none,none,64,3,2,4,3000,1,ok,4096",
         "multiword-mul,none,none,63,3,2,4,2000,1,ok,4019",
     ]
-    for count, speedup, note in ((2, "3.0", "a few percent longer"), (3, "2.0", "same modulus")):
+    for count, speedup, note in ((2, "", "did not run at 4,019 bits"), (3, "2.0", "same modulus")):
         lines = (f"model,riscv,o3,{row}\n" for row in rows[:count])
         written(tmp_path / "results.csv", HEADER.replace("\n", ",modulus_bits\n") + "".join(lines))
         rvmod("report", tmp_path)

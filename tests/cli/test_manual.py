@@ -25,7 +25,8 @@ def test_tutorial_leads_to_a_speedup_table(timing, open_engine, spike, tmp_path)
         done = rvmod(*shlex.split(line)[1:], cwd=tmp_path)
         assert done.returncode == 0, done.stderr
     assert f"Engine: {timing}" in done.stdout
-    rows = re.findall(r"o3 +maddmod\.c +(\d) +[\d,]+ +([\d.]+) +[\d.]+", done.stdout)
+    (table,) = tmp_path.rglob("configurations.md")
+    rows = re.findall(r"o3 \| maddmod\.c \| (\d) \| [\d,]+ \| ([\d.]+)", table.read_text())
     assert [delay for delay, _ in rows] == ["5", "8"]
     assert float(rows[0][1]) > float(rows[1][1]) > 1
 

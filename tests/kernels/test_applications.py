@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from support import simulation_of, words
 
-from rvmod.analysis.selection import Program, Selection
+from rvmod.analysis.paper.selection import Kernel, Selection
 from rvmod.errors import RunError
 from rvmod.params import p256
 from rvmod.results.merging import read_recorded
@@ -62,7 +62,7 @@ def test_one_wrong_bit_in_a_result_is_noticed(kernel, model):
 def test_plus_minus_is_six_times_as_fast_as_fermat_on_gem5(core, bits, word):
     recorded = Selection(read_recorded(["applications"]))
     fermat, plus_minus = (
-        recorded.by_modulus_bits(Program(f"rns-inv-{method}", word, "kawamura"), core)[bits]
+        recorded.by_modulus_bits(Kernel(f"rns-inv-{method}", word, "kawamura"), core)[bits]
         for method in ("fermat", "plus-minus")
     )
     assert fermat >= 6 * plus_minus

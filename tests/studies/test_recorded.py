@@ -4,8 +4,14 @@ import pytest
 from support import rvmod
 
 from rvmod import paths
-from rvmod.analysis.paper_tables import published
-from rvmod.analysis.selection import MONTGOMERY, TUNED_INSTRUCTION, TUNED_STOCK, Selection, textbook
+from rvmod.analysis.paper.selection import (
+    MONTGOMERY,
+    TUNED_INSTRUCTION,
+    TUNED_STOCK,
+    Selection,
+    textbook,
+)
+from rvmod.analysis.paper.tables import published
 from rvmod.results.merging import read_recorded
 from rvmod.results.reading import read_results
 from rvmod.studies.study import find_study, load_study

@@ -5,32 +5,30 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rvmod import documents
+from rvmod.analysis.labels import CORE_NAMES, applies, counted
 from rvmod.analysis.table import Cell, Table
 from rvmod.errors import InputError
-from rvmod.results.merging import with_axes
-from rvmod.results.reading import Results
+from rvmod.results.identity import differences, unverifiable
+from rvmod.results.rows import Results, as_records, with_axes, with_columns
 
-_GROUPS = ("isa", "core", "kernel", "word")
+_GROUPS = ("isa", "core", "kernel", "word", "program", "variant", "region")
 _MOST_SHOWN = 10
-_SETTINGS = ("engine", "engine_version", "rvmod", "compilers", "compiler_flags", "machine")
 
 Key = tuple[Cell, ...]
 
 
-def _own_default(results: Results, other: Results, axis: str, core: str) -> object:
-    """The value that every row had, of an axis that only the other study names."""
+def _own_defaults(results: Results, other: Results, core: str) -> documents.Document:
+    """The value that every row had, of the axes that only the other study names."""
+    defaults = dict(other.provenance.get("axis_defaults", {}).get(core, {}))
     for key, value in documents.flattened(results.provenance.get("machine", {})):
-        if documents.axis_named(key) in (axis, f"{axis}_{core}"):
-            return value
-    if "axis_defaults" not in other.provenance:
-        raise InputError(f"only one folder has the column {axis}, and it has no provenance.json.")
-    return other.provenance["axis_defaults"][core][axis]
+        defaults[documents.axis_named(key).removesuffix(f"_{core}")] = value
+    return {axis: defaults[axis] for axis in other.axes if axis in defaults}
 
 
-class Comparison:
+class SideBySide:
     def __init__(self, first: Results, second: Results) -> None:
         self.sides = (first, second)
-        named = dict.fromkeys([*first.identity, *second.identity])
+        named = dict.fromkeys([*first.axes, *second.axes])
         has_sizes = all("modulus_bits" in side.rows for side in self.sides)
         self.axes = [axis for axis in named if has_sizes or axis != "modulus_bits"]
         self.first, self.second = self._by_key(first, second), self._by_key(second, first)
@@ -46,13 +44,14 @@ class Comparison:
         if not self.ratios:
             raise InputError("no configuration has cycles in both folders.")
 
-    def _by_key(self, results: Results, other: Results) -> dict[Key, documents.Table]:
-        missing = [axis for axis in self.axes if axis not in results.rows]
-        defaults = {
-            core: {axis: _own_default(results, other, axis, core) for axis in missing}
-            for core in ("minor", "o3")
-        }
-        records = Results(with_axes(results.rows, defaults), {}).records()
+    def _by_key(self, results: Results, other: Results) -> dict[Key, documents.Document]:
+        rows = with_axes(results.rows, {c: _own_defaults(results, other, c) for c in CORE_NAMES})
+        for axis in self.axes:
+            if axis not in rows and not other.provenance:
+                raise InputError(
+                    f"only one folder has the column {axis}, and it has no provenance.json."
+                )
+        records = as_records(with_columns(rows, self.axes, other.provenance))
         return {tuple(record[axis] for axis in self.axes): record for record in records}
 
     @property
@@ -60,22 +59,30 @@ class Comparison:
         return "A: {}, B: {}".format(*(side.rows["engine"].iloc[0] for side in self.sides))
 
     def _differences(self) -> Iterator[str]:
-        ours, theirs = (
-            dict(documents.flattened({key: side.provenance.get(key) for key in _SETTINGS}))
-            for side in self.sides
-        )
-        for key, value in ours.items():
-            if None not in (value, theirs.get(key)) and value != theirs[key]:
-                yield f"{key} is {value} in A and {theirs[key]} in B."
-        hashes, others = (side.provenance.get("programs", {}) for side in self.sides)
-        if changed := sum(others.get(label, sha) != sha for label, sha in hashes.items()):
-            yield f"{changed:,} programs differ between A and B."
+        known = [side.provenance for side in self.sides]
+        if not all(known):
+            yield "Without a provenance.json in both folders, it is unknown what else differs."
+            return
+        found = differences(*known)
+        causes = [each.between("A", "B") for each in found if each.fact[0] != "programs"]
+        yield from causes[:_MOST_SHOWN]
+        if len(causes) > _MOST_SHOWN:
+            yield f"There are {len(causes) - _MOST_SHOWN:,} more such differences."
+        if changed := len(found) - len(causes):
+            yield f"The code of {counted(changed, 'program')} differs between A and B."
+        for name in unverifiable(*known):
+            yield f"One folder does not record what {name} held, so it may differ too."
 
     def _summary(self) -> Table:
         groups: dict[Key, list[float]] = defaultdict(list)
+        names = [
+            axis
+            for axis in _GROUPS
+            if any(applies(self.first[key].get(axis)) for key in self.ratios)
+        ]
         for key, ratio in self.ratios.items():
-            groups[tuple(self.first[key][axis] for axis in _GROUPS)].append(ratio)
-        groups[("all", "", "", "")] = list(self.ratios.values())
+            groups[tuple(self.first[key][axis] for axis in names)].append(ratio)
+        groups[("all", *[""] * (len(names) - 1))] = list(self.ratios.values())
         rows: list[list[Cell]] = [
             [*group, len(ratios)]
             + [100 * (each(ratios) - 1) for each in (statistics.geometric_mean, min, max)]
@@ -90,7 +97,7 @@ class Comparison:
             f"{len(self.first) - len(self.shared):,} are only in A, "
             f"and {len(self.second) - len(self.shared):,} only in B."
         )
-        headings = [*_GROUPS, "pairs", "geometric mean (%)", "least (%)", "most (%)"]
+        headings = [*names, "pairs", "geometric mean (%)", "least (%)", "most (%)"]
         title, notes = "Change in cycles from A to B", [tally, *self._differences()]
         return Table("comparison", title, f"Engines: {self.engines}.", headings, rows, notes)
 

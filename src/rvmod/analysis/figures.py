@@ -1,184 +1,180 @@
-"""The paper's Figures 3 to 6 from our results, and one of the tuned kernels."""
+"""The two kinds of figure that any view may use: bars, and lines against an axis."""
 
-from collections.abc import Callable, Sequence
+import textwrap
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import matplotlib.figure
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, NullLocator
 
-from rvmod.analysis.selection import (
-    CORE_NAMES,
-    LONG,
-    NAMES,
-    SHORT,
-    TUNED_INSTRUCTION,
-    Delays,
-    Program,
-    Selection,
-    textbook,
-)
-from rvmod.analysis.table import Cell, Table
-from rvmod.analysis.worth_tables import BASELINES
-
-WORDS = ("modulo", "pseudo-mersenne", "instruction")
-EXTENSIONS = ("szabo-tanaka", "kawamura")
+from rvmod.analysis.table import Table
 
 # Okabe and Ito's colours, each with its own marker so that a grey print still reads.
-_COLOURS = ("#D55E00", "#0072B2", "#009E73")
-_MARKERS = ("s", "o", "^")
-_DASHES = ("-", "--", ":")
+COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = ("s", "o", "^", "D", "v", "P", "X")
+CORE_COLOURS = {"Minor": "#56B4E9", "O3": "#0061A0"}
+SPEEDUP = "speedup (ratio of cycles)"
+MOST_LINES, MOST_BARS = 2 * len(COLOURS), 24
+
+_MOST_TICKS = 12
+_LONGEST_LABEL = 60
+_WIDTH = 8  # inches
+
+Place = int | str
+
+
+def new_canvas(title: str, source: str, height: float) -> matplotlib.figure.Figure:
+    """With its title above and its source below."""
+    canvas = matplotlib.figure.Figure(figsize=(_WIDTH, height), layout="constrained")
+    canvas.suptitle(textwrap.fill(title, 90), fontsize=11, parse_math=False)
+    canvas.supxlabel(textwrap.fill(source, 125), fontsize=8, color="#505050", parse_math=False)
+    return canvas
+
+
+def plain(axes: Axes, grid: str = "both") -> None:
+    axes.grid(color="#dddddd", axis=grid)  # type: ignore[arg-type]
+    axes.set_axisbelow(True)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize=9)
+
+
+def _short(label: str) -> str:
+    return textwrap.fill(label, _LONGEST_LABEL, max_lines=2, placeholder=" ...")
+
+
+def _cut(source: str, count: int, most: int) -> str:
+    return f"{source} The first {most} of {count:,} are drawn." if count > most else source
 
 
 @dataclass(frozen=True)
-class Line:
-    label: str
-    points: dict[int, float]
-    colour: int
-    dash: int
+class Bar:
+    start: float
+    end: float
+    text: str
 
 
 @dataclass(frozen=True)
-class Figure:
+class Bars:
+    """Level bars, in groups that have one for each core."""
+
     name: str
     title: str
-    source: str
     quantity: str
-    lines: Sequence[Line]
+    groups: Mapping[str, Mapping[str, Bar]]  # by label, and by the name of the core
+    table: Table
+    origin: float = 0  # where a line is drawn
 
     def data(self) -> Table:
-        rows: list[list[Cell]] = [
-            [line.label, *point] for line in self.lines for point in line.points.items()
-        ]
-        return Table(
-            self.name, self.title, self.source, ["series", "channels", self.quantity], rows
-        )
+        return self.table
 
     def draw(self) -> matplotlib.figure.Figure:
-        canvas = matplotlib.figure.Figure(figsize=(8, 5.2), layout="constrained")
-        axes = canvas.subplots()
-        for line in self.lines:
-            axes.plot(
-                list(line.points),
-                list(line.points.values()),
-                label=line.label,
-                color=_COLOURS[line.colour],
-                marker=_MARKERS[line.colour],
-                linestyle=_DASHES[line.dash],
-                markerfacecolor=_COLOURS[line.colour] if line.dash == 0 else "white",
+        groups = dict(list(self.groups.items())[:MOST_BARS])
+        cores = [core for core in CORE_COLOURS if any(core in each for each in groups.values())]
+        source = _cut(self.table.source, len(self.groups), MOST_BARS)
+        height = 1.9 + len(groups) * (0.12 + 0.17 * len(cores))
+        canvas = new_canvas(self.title, source, height)
+        axes, thickness = canvas.subplots(), 0.8 / len(cores)
+        for order, core in enumerate(cores):
+            own = {at: each[core] for at, each in enumerate(groups.values()) if core in each}
+            drawn = axes.barh(
+                [at - 0.4 + (order + 0.5) * thickness for at in own],
+                [bar.end - bar.start for bar in own.values()],
+                thickness,
+                [bar.start for bar in own.values()],
+                color=CORE_COLOURS[core],
+                label=core,
             )
-        sizes = sorted({size for line in self.lines for size in line.points})
-        if len(sizes) <= 12:
-            axes.set_xticks(sizes)
-        else:
-            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.set_xlabel("channels")
-        if self.quantity == "cycles":
-            axes.set_ylabel("clock cycles")
-            axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-            axes.set_ylim(bottom=0)
-        else:
-            axes.set_ylabel("speedup (ratio of cycles)")
-            axes.axhline(1, color="black", linewidth=0.8)
-        axes.grid(color="#dddddd")
-        axes.spines[["top", "right"]].set_visible(False)
-        canvas.suptitle(self.title, fontsize=11)
-        axes.set_title(self.source, fontsize=8, color="#505050", parse_math=False)
-        canvas.legend(
-            loc="outside lower center", ncols=2, fontsize=8, frameon=False, handlelength=3.5
+            axes.bar_label(drawn, [bar.text for bar in own.values()], padding=3, fontsize=8)
+        axes.axvline(self.origin, color="black", linewidth=0.8)
+        axes.set_yticks(range(len(groups)), map(_short, groups))
+        axes.set_ylim(len(groups) - 0.4, -0.6)
+        axes.use_sticky_edges = self.origin == 0 and axes.dataLim.x0 >= 0
+        axes.margins(
+            x=0.2 if any(len(bar.text) > 5 for g in groups.values() for bar in g.values()) else 0.1
+        )
+        axes.set_xlabel(self.quantity, fontsize=9)
+        plain(axes, "x")
+        axes.legend(
+            loc="lower right",
+            bbox_to_anchor=(1, 1),
+            ncols=2,
+            fontsize=9,
+            frameon=False,
+            borderaxespad=0,
         )
         return canvas
 
 
-class _Plotter:
-    def __init__(self, selection: Selection) -> None:
-        self.selection = selection
+def _mark_places(axes: Axes, places: Sequence[Place], is_numeric: bool) -> None:
+    if not is_numeric:
+        axes.set_xticks(range(len(places)), [_short(str(place) or "none") for place in places])
+        axes.set_xlim(-0.5, len(places) - 0.5)
+        if sum(len(str(place)) for place in places) > 30:
+            axes.tick_params("x", labelrotation=20)
+        return
+    first, last = int(places[0]), int(places[-1])
+    if first > 0 and last >= 16 * first:
+        axes.set_xscale("log", base=2)
+        axes.xaxis.set_minor_locator(NullLocator())
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+    elif len(places) > _MOST_TICKS:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    if len(places) <= _MOST_TICKS:
+        axes.set_xticks([int(place) for place in places], [f"{place:,}" for place in places])
 
-    def line(
-        self, label: str, value: Callable[[int], float | None], colour: int, dash: int
-    ) -> Line:
-        points = {
-            size: found for size in self.selection.sizes if (found := value(size)) is not None
-        }
-        return Line(label, points, colour, dash)
 
-    def cycles(self, program: Program, core: str, *style: int) -> Line:
-        return self.line(
-            str(program), lambda size: self.selection.cycles(program, core, size), *style
+@dataclass(frozen=True)
+class Lines:
+    """Speedups against one axis, in a panel for each core. Words are not joined by lines."""
+
+    name: str
+    title: str
+    axis: str
+    places: Sequence[Place]
+    panels: Mapping[str, Mapping[str, Mapping[Place, float]]]  # by core, label and place
+    table: Table
+
+    def data(self) -> Table:
+        return self.table
+
+    def draw(self) -> matplotlib.figure.Figure:
+        labels = list(dict.fromkeys(label for lines in self.panels.values() for label in lines))
+        source, labels = _cut(self.table.source, len(labels), MOST_LINES), labels[:MOST_LINES]
+        columns = max(1, min(4, 100 // (12 + max(map(len, labels)))))
+        legend_height = 0.1 + 0.2 * -(-len(labels) // columns)
+        canvas = new_canvas(self.title, source, 4.2 + legend_height)
+        heights = canvas.add_gridspec(2, 1, height_ratios=(3.6, legend_height))
+        above, below = (canvas.add_subfigure(heights[at]) for at in range(2))
+        panels = above.subplots(1, len(self.panels), sharey=True, squeeze=False)[0]
+        is_numeric = all(isinstance(place, int) for place in self.places)
+        handles = {}
+        for axes, (core, lines) in zip(panels, self.panels.items(), strict=True):
+            for order, label in enumerate(labels):
+                if label not in lines:
+                    continue
+                again, style = divmod(order, len(COLOURS))
+                (handles[label],) = axes.plot(
+                    [place if is_numeric else self.places.index(place) for place in lines[label]],
+                    list(lines[label].values()),
+                    color=COLOURS[style],
+                    marker=MARKERS[style] if len(lines[label]) <= 3 * _MOST_TICKS else "",
+                    markersize=5,
+                    markerfacecolor="white" if again else COLOURS[style],
+                    linestyle=("--" if again else "-") if is_numeric else "none",
+                )
+            axes.axhline(1, color="black", linewidth=0.8)
+            _mark_places(axes, self.places, is_numeric)
+            axes.set_xlabel(self.axis, fontsize=9)
+            axes.set_title(core, fontsize=10)
+            plain(axes)
+        panels[0].set_ylabel(SPEEDUP, fontsize=9)
+        below.legend(
+            handles.values(),
+            map(_short, handles),
+            loc="center",
+            ncols=columns,
+            fontsize=8,
+            frameon=False,
         )
-
-    def speedup(
-        self, label: str, pair: tuple[Program, Program], core: str, delays: Delays, *style: int
-    ) -> Line:
-        return self.line(
-            label, lambda size: self.selection.ratio(*pair, core, size, delays), *style
-        )
-
-    def over(self, word: str, core: str, delays: Delays, colour: int) -> list[Line]:
-        return [
-            self.speedup(
-                f"over {NAMES[word]}, {NAMES[extension]} ({delays})",
-                (textbook(word, extension), textbook("instruction", extension)),
-                core,
-                delays,
-                colour,
-                dash,
-            )
-            for dash, extension in enumerate(EXTENSIONS)
-        ]
-
-
-def all_figures(selection: Selection) -> list[Figure]:
-    plot = _Plotter(selection)
-    cycles = [
-        plot.cycles(textbook(word, extension), "minor", colour, dash)
-        for colour, word in enumerate(WORDS)
-        for dash, extension in enumerate(EXTENSIONS)
-    ]
-    extensions = [
-        plot.speedup(
-            f"{NAMES[word]}, {CORE_NAMES[core]}"
-            + (f" ({delays})" if word == "instruction" else ""),
-            (textbook(word, EXTENSIONS[0]), textbook(word, EXTENSIONS[1])),
-            core,
-            delays,
-            colour,
-            dash,
-        )
-        for colour, word in enumerate(WORDS)
-        for dash, (core, delays) in enumerate([("minor", SHORT), ("o3", SHORT), ("o3", LONG)])
-        if delays == SHORT or word == "instruction"
-    ]
-    folding = {
-        core: plot.over("pseudo-mersenne", core, SHORT, 1)
-        + plot.over("pseudo-mersenne", core, LONG, 2)
-        for core in CORE_NAMES
-    }
-    tuned = [
-        plot.speedup(
-            f"over {name}, {core_name}", (baseline, TUNED_INSTRUCTION), core, SHORT, colour, dash
-        )
-        for colour, (name, baseline) in enumerate(BASELINES.items())
-        for dash, (core, core_name) in enumerate(CORE_NAMES.items())
-    ]
-    described = [
-        ("figure3", f"Figure 3: one product on Minor ({SHORT})", "cycles", cycles),
-        (
-            "figure4",
-            "Figure 4: speedup of Kawamura's extension over Szabo-Tanaka's",
-            "speedup",
-            extensions,
-        ),
-        (
-            "figure5",
-            "Figure 5: speedup from the instructions on Minor",
-            "speedup",
-            plot.over("modulo", "minor", SHORT, 0) + folding["minor"],
-        ),
-        ("figure6", "Figure 6: speedup from the instructions on O3", "speedup", folding["o3"]),
-        ("tuned", f"Speedup of the tuned kernel with the instructions ({SHORT})", "speedup", tuned),
-    ]
-    return [
-        Figure(name, title, selection.source, quantity, [line for line in lines if line.points])
-        for name, title, quantity, lines in described
-        if any(line.points for line in lines)
-    ]
+        return canvas

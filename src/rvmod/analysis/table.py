@@ -12,7 +12,7 @@ import rich.table
 from rich.console import Console, Group
 from rich.text import Text
 
-from rvmod.results.files import as_text_cell
+from rvmod.results.cells import as_text_cell
 
 Cell = str | int | float | None
 
@@ -55,7 +55,7 @@ class Table:
     @cached_property
     def numeric(self) -> list[bool]:
         return [
-            not any(isinstance(cell, str) for cell in column)
+            not any(cell and isinstance(cell, str) for cell in column)
             for column in zip(*self.rows, strict=True)
         ]
 
@@ -64,6 +64,14 @@ class Table:
             return self
         note = f"All {len(self.rows):,} rows are in tables/{self.name}.csv."
         return replace(self, rows=self.rows[:count], notes=[*self.notes, note])
+
+    def without_middle(self, count: int) -> "Table":
+        """At most `count` rows, of which one marks the gap."""
+        if len(self.rows) <= count:
+            return self
+        last = (count - 1) // 2
+        gap = ["...", *[""] * (len(self.headings) - 1)]
+        return replace(self, rows=[*self.rows[: count - 1 - last], gap, *self.rows[-last:]])
 
     def without_empty_columns(self) -> "Table":
         kept = [at for at in range(len(self.headings)) if any(row[at] for row in self.rows)]
@@ -79,20 +87,28 @@ def escape_latex(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in text)
 
 
-def print_table(table: Table, console: Console, most_rows: int = 60) -> None:
-    table = table.first_rows(most_rows)
+def print_grid(table: Table, console: Console) -> None:
+    widths = (
+        max(map(len, column)) + 2 for column in zip(table.headings, *table.cells, strict=True)
+    )
+    fits = sum(widths) <= console.width + 2
     grid = rich.table.Table(
         box=rich.box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0)
     )
     for place, (heading, numeric) in enumerate(zip(table.headings, table.numeric, strict=True)):
         widest = max(len(row[place]) for row in table.cells)
-        width = max(widest, *map(len, heading.split()))
+        width = max(widest, *map(len, [heading] if fits else heading.split()))
         grid.add_column(Text(heading), justify="right" if numeric else "left", width=width)
     for row in table.cells:
         grid.add_row(*map(Text, row))
-    console.print(Group(Text(), Text(table.title, "bold"), Text(table.source, "dim")))
     # A number is never cut short to fit a narrow terminal.
     Console(file=console.file, width=10_000).print(grid)
+
+
+def print_table(table: Table, console: Console, most_rows: int = 60) -> None:
+    table = table.first_rows(most_rows)
+    console.print(Group(Text(), Text(table.title, "bold"), Text(table.source, "dim")))
+    print_grid(table, console)
     console.print(Group(*(Text(note, "dim") for note in table.notes)))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import matplotlib.figure
 import pandas as pd
 
-from rvmod.analysis.selection import CORE_NAMES
+from rvmod.analysis.labels import CORE_NAMES
 from rvmod.analysis.table import Cell, Table
 
 BASE_MACHINE = "default"

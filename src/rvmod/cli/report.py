@@ -1,7 +1,24 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from rvmod.results.rows import Results
+
+
+def make_report(results: "Results", out: Path, full: bool = False) -> None:
+    from rich.console import Console
+
+    from rvmod.analysis.report import gather
+    from rvmod.analysis.screen import print_every_table, print_summary
+    from rvmod.analysis.writing import write_report
+
+    gathered, console = gather(results), Console()
+    write_report(gathered, out)
+    if full:
+        print_every_table(gathered, console)
+    print_summary(gathered, out / "report.html", console)
 
 
 def report(
@@ -15,12 +32,12 @@ def report(
         Path | None,
         typer.Option(metavar="DIR", help="Where to write. [default: DIR, or results/recorded]"),
     ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Print every table.")] = False,
 ) -> None:
-    """Print the speedup tables, and write them, the figures and report.html."""
-    from rvmod.analysis.report import make_report
+    """Write the tables, the figures and report.html, and print one screen of them."""
     from rvmod.results.merging import read_recorded
     from rvmod.results.reading import read_results
 
     results = read_results(folder) if folder else read_recorded()
     beside = folder.parent if folder and folder.is_file() else folder
-    make_report(results, out or beside or Path("results/recorded"))
+    make_report(results, out or beside or Path("results/recorded"), full)

@@ -90,7 +90,7 @@ def compare(
     from rvmod.analysis.table import as_csv, print_table
     from rvmod.results.reading import read_results
 
-    compared = comparison.Comparison(read_results(first), read_results(second))
+    compared = comparison.SideBySide(read_results(first), read_results(second))
     for table in compared.tables():
         print_table(table, Console())
     if csv:

@@ -5,19 +5,18 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from rvmod.analysis.report import Contents, gather
-from rvmod.analysis.selection import Selection
+from rvmod.analysis.report import Report, gather
 from rvmod.errors import RvmodError
 from rvmod.results.reading import read_results
 
 
-def run_script(write: Callable[[Contents, Path], None]) -> None:
+def run_script(write: Callable[[Report, Path], None]) -> None:
     parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
     parser.add_argument("folder", type=Path, metavar="DIR")
     parser.add_argument("out", type=Path, metavar="OUT", nargs="?")
     arguments = parser.parse_args()
     try:
-        write(gather(Selection(read_results(arguments.folder))), arguments.out or arguments.folder)
+        write(gather(read_results(arguments.folder)), arguments.out or arguments.folder)
     except RvmodError as error:
         parser.exit(error.exit_status, f"{parser.prog}: {error}\n")
     except OSError as error:

@@ -8,7 +8,7 @@ PAGES = ("report.html", "report.md", "report.tex")
 TABLES, FIGURES = "tables", "figures"
 SUFFIXES = {TABLES: ("md", "csv", "tex"), FIGURES: ("png", "svg", "pdf", "csv")}
 
-_LIST = ".written"  # in each of the two folders, the names that the last report used
+_LIST = ".report-{}"  # the names of the last report's tables, or of its figures
 _NAME = re.compile(r"[\w-]+")
 # Release 0.1.0 kept no list, and used these.
 _FIRST_NAMES = (
@@ -20,7 +20,7 @@ _FIRST_NAMES = (
 
 def remove_parts(folder: Path, kind: str) -> bool:
     """Removes a report's tables or its figures, but no file of the user's. Tells if it had any."""
-    listed = folder / kind / _LIST
+    listed = folder / _LIST.format(kind)
     names = (
         _NAME.findall(listed.read_text("utf-8", "replace")) if listed.is_file() else _FIRST_NAMES
     )
@@ -37,7 +37,7 @@ def begin_parts(folder: Path, kind: str, names: Iterable[str]) -> Path:
     """The folder for these tables or figures, without those of an earlier report."""
     remove_parts(folder, kind)
     (folder / kind).mkdir(parents=True, exist_ok=True)
-    (folder / kind / _LIST).write_text("".join(f"{name}\n" for name in names), encoding="utf-8")
+    (folder / _LIST.format(kind)).write_text("\n".join(names), encoding="utf-8")
     return folder / kind
 
 

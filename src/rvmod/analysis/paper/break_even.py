@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm
 
-from rvmod.analysis.selection import CORE_NAMES, RIVALS, SHORT, Selection
+from rvmod.analysis.labels import CORE_NAMES, applies
+from rvmod.analysis.paper.selection import RIVALS, SHORT, Selection, ratio_of
 from rvmod.analysis.table import Cell, Table
 
 AXIS = "mulmod_interval"
@@ -129,24 +130,23 @@ class Maps:
 
 
 def break_even(selection: Selection) -> Maps | None:
-    if AXIS not in selection.measured:
-        return None
     intervals = sorted(
-        set(selection.measured[AXIS]), key=lambda each: (each == _NOT_PIPELINED, each)
+        {row[AXIS] for row in selection.measured if applies(row.get(AXIS))},
+        key=lambda each: (each == _NOT_PIPELINED, each),
     )
-    views = {each: Selection(selection.results, {AXIS: each}) for each in intervals}
+    views = {each: selection.at({AXIS: each}) for each in intervals}
     delays = sorted({delay for view in views.values() for delay in view.values("mulmod_delay")})
     channels = max((view.headline_size for view in views.values() if view.sizes), default=0)
 
     def map_of(core: str, rival: str) -> Map:
         slow, fast = RIVALS[rival]
-        baseline = next(filter(None, (v.cycles(slow, core, channels) for v in views.values())), 0)
+        baseline = next(filter(None, (v.row(slow, core, channels) for v in views.values())), None)
         speedups = {
-            (interval, delay): baseline / cycles
+            (interval, delay): ratio
             for interval, view in views.items()
             for delay in delays
-            if baseline
-            and (cycles := view.cycles(fast, core, channels, replace(SHORT, mulmod=delay)))
+            if (row := view.row(fast, core, channels, replace(SHORT, mulmod=delay)))
+            and (ratio := ratio_of(baseline, row))
         }
         return Map(core, rival, speedups)
 

@@ -6,12 +6,12 @@ from typing import Any
 import tomli
 
 from rvmod import paths
-from rvmod.analysis.selection import (
-    CORE_NAMES,
+from rvmod.analysis.labels import CORE_NAMES
+from rvmod.analysis.paper.selection import (
     ISA_NAMES,
     LONG,
     SHORT,
-    Program,
+    Kernel,
     Selection,
     textbook,
 )
@@ -28,13 +28,13 @@ def published() -> dict[str, Any]:
     return tomli.loads((paths.ANALYSIS / "published.toml").read_text())
 
 
-def program_named(variant: str) -> Program:
+def kernel_named(variant: str) -> Kernel:
     return textbook(*variant.split())
 
 
-def published_cycles(core: str, program: Program) -> int | None:
+def published_cycles(core: str, kernel: Kernel) -> int | None:
     rows = published()["table3"] + published()["cycles_in_text"]
-    wanted = [core, program.isa, f"{program.word} {program.extension}"]
+    wanted = [core, kernel.isa, f"{kernel.word} {kernel.extension}"]
     return next((row[3] for row in rows if row[:3] == wanted), None)
 
 
@@ -44,13 +44,13 @@ def _ratio_table(selection: Selection, number: int, subject: str) -> Table | Non
     rows: list[list[Cell]] = []
     for core, length, slow, fast, printed in published()[f"table{number}"]:
         delays = SHORT if length == "short" else LONG
-        ratio = selection.ratio(program_named(slow), program_named(fast), core, channels, delays)
+        ratio = selection.ratio(kernel_named(slow), kernel_named(fast), core, channels, delays)
         if ratio is None:
             continue
         row: list[Cell] = [CORE_NAMES[core], f"{delays.addmod}/{delays.mulmod}"]
-        row += [str(program_named(slow)), str(program_named(fast)), ratio]
+        row += [str(kernel_named(slow)), str(kernel_named(fast)), ratio]
         if comparable:
-            above, below = (published_cycles(core, program_named(each)) for each in (slow, fast))
+            above, below = (published_cycles(core, kernel_named(each)) for each in (slow, fast))
             row += [printed, above / below if above and below and delays == SHORT else None]
         rows.append(row)
     headings = ["core", "delays", "slower", "faster", "ratio"]
@@ -77,12 +77,12 @@ def table3(selection: Selection) -> Table | None:
     comparable = channels == published()["channels"]
     rows: list[list[Cell]] = []
     for core, isa, variant, printed in published()["table3"]:
-        cycles = selection.cycles(program_named(variant).on(isa), core, channels)
+        cycles = selection.cycles(kernel_named(variant).on(isa), core, channels)
         if cycles is not None:
             row: list[Cell] = [
                 CORE_NAMES[core],
                 ISA_NAMES[isa],
-                str(program_named(variant)),
+                str(kernel_named(variant)),
                 cycles,
             ]
             rows.append([*row, printed] if comparable else row)

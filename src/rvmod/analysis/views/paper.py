@@ -1,0 +1,88 @@
+"""The reproduction of the RISC-V paper, and what fairer baselines make of its kernels."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rvmod.analysis.paper import answer, applications, claims, tables, worth_tables
+from rvmod.analysis.paper.break_even import break_even
+from rvmod.analysis.paper.figures import all_figures
+from rvmod.analysis.paper.selection import Selection
+from rvmod.analysis.section import Figure, Headline, Rank, Section
+from rvmod.analysis.table import Table
+from rvmod.results.merging import read_recorded
+from rvmod.results.rows import Results
+
+
+def _present(*parts: Table | Figure | None) -> list[Table | Figure]:
+    return [part for part in parts if part is not None]
+
+
+def _headline(selection: Selection, figure: Figure | None) -> Headline | None:
+    sentence = answer.sentence(selection)
+    return Headline(sentence, figure, answer.table(selection)) if sentence else None
+
+
+def _recorded_baselines(selection: Selection) -> Section:
+    """The paper's baseline is weak, so a study with no other one is set beside recorded results."""
+    title, rank = "Fairer baselines, from the recorded results", Rank.REPRODUCTION + 2
+    recorded = Selection(read_recorded(("tuned", "break-even")))
+    if not selection.is_on_machine_of(recorded):
+        advice = "The paper's baseline is weak. The study `tuned` has good stock code."
+        return Section(title, rank, [], cautions=[advice])
+    tuned, maps = worth_tables.tuned(recorded), break_even(recorded)
+    assert tuned is not None and maps is not None
+    maps = replace(maps, name="recorded-break-even")
+    return Section(
+        title,
+        rank,
+        [replace(tuned, name="recorded-tuned"), maps.table(), maps],
+        _headline(recorded, None),
+        remarks=answer.without_pipelining(maps),
+        recorded=True,
+    )
+
+
+def sections(results: Results) -> Iterator[Section]:
+    selection = Selection(results)
+    if not selection.measured:
+        return
+    figures = {figure.name: figure for figure in all_figures(selection)}
+    maps, tuned_figure = break_even(selection), figures.pop("tuned", None)
+    fair = _present(
+        worth_tables.tuned(selection),
+        tuned_figure,
+        maps.table() if maps else None,
+        maps,
+        applications.applications(selection),
+    )
+    claimed = claims.claims(selection)
+    reproduced = _present(
+        claimed,
+        *(make(selection) for make in (tables.table1, tables.table2, tables.table3)),
+        worth_tables.delays(selection),
+        *figures.values(),
+    )
+    is_unusual = selection.has_other_kernels or not (fair or reproduced)
+    has_own_axes = selection.has_own_axes and not results.provenance.get("recorded")
+    opening = tuned_figure or figures.get("figure5") or figures.get("figure6")
+    # A study of the user's own files is better told by the generic views.
+    is_generic = is_unusual and results.comparisons
+    headline = None if is_generic else _headline(selection, maps or opening)
+    yield Section(
+        "Against good stock code",
+        Rank.REPRODUCTION,
+        fair,
+        headline if fair else None,
+        findings=answer.without_pipelining(maps) if maps else (),
+    )
+    yield Section(
+        "The paper's tables and figures",
+        Rank.REPRODUCTION + 1,
+        reproduced,
+        None if fair else headline,
+    )
+    if claimed and not {part.name for part in fair} & {"tuned", "break-even"}:
+        yield _recorded_baselines(selection)
+    if (is_unusual or has_own_axes) and (table := worth_tables.configurations(selection)):
+        last_resort = Headline("These are the cycles of each configuration.", None, table)
+        yield Section("Cycles", Rank.APPENDIX, [table], last_resort)

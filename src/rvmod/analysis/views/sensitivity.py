@@ -1,0 +1,160 @@
+"""How far each value of the machine moves the speedup, and whether it reverses it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rvmod.analysis.figures import Bar, Bars
+from rvmod.analysis.labels import CORE_NAMES, counted
+from rvmod.analysis.legend import PROGRAM, Facts, Legend, facts_of
+from rvmod.analysis.section import Figure, Rank, Section
+from rvmod.analysis.series import Series, Survey, grouped
+from rvmod.analysis.speedups import Row, Speedup, speedups
+from rvmod.analysis.table import Cell, Table
+from rvmod.results.rows import Results, as_records
+
+_VARIED, _VALUE = "varied", "value"
+_UNSEEN = 0.005  # in a speedup that is printed with two decimals
+_MOST_BARS = 12
+
+
+@dataclass(frozen=True)
+class Move:
+    """One speedup, before and after one value of the machine changed on both sides."""
+
+    series: Series
+    before: Speedup
+    after: Speedup
+    usual: Cell  # the value before
+    facts: Facts
+
+    @property
+    def axis(self) -> str:
+        return str(self.after.row[_VARIED])
+
+    @property
+    def percent(self) -> float:
+        return 100 * (self.after.value / self.before.value - 1)
+
+    @property
+    def size(self) -> float:
+        """A halving counts as much as a doubling."""
+        return abs(math.log(self.after.value / self.before.value))
+
+    @property
+    def reverses(self) -> bool:
+        low, high = sorted((self.before.value, self.after.value))
+        return low < 1 - _UNSEEN and high > 1 + _UNSEEN
+
+    @property
+    def in_words(self) -> str:
+        was = f", not {self.usual}" if self.usual is not None else ""
+        return (
+            f"With {self.axis} {self.after.row[_VALUE]}{was}, the speedup of "
+            f"{Legend([self.facts]).subject} on {CORE_NAMES[self.series.core]} goes from "
+            f"{self.before.value:.2f} to {self.after.value:.2f}."
+        )
+
+
+def _moves(survey: Survey, varied: Sequence[Row]) -> Iterator[Move]:
+    """A varied row has the axes of the study's row that it came from."""
+
+    def place(row: Row) -> tuple[object, ...]:
+        return tuple(map(row.get, survey.results.axes))
+
+    by_place = grouped(varied, place)
+    for series in survey.series:
+        for before in series.points:
+            facts = facts_of(survey, series, [before])
+            baselines = by_place.get(place(before.baseline), [])
+            by_change = {(row[_VARIED], row[_VALUE]): row for row in baselines}
+            for row in by_place.get(place(before.row), []):
+                axis = row[_VARIED]
+                is_unaffected = axis in series.comparison.ignores
+                baseline = before.baseline if is_unaffected else by_change.get((axis, row[_VALUE]))
+                usual = before.row.get(axis) or survey.default(axis, series.core)
+                for after in speedups([row], [baseline] if baseline else [], same=()):
+                    yield Move(series, before, after, usual, facts)
+
+
+def _table(survey: Survey, name: str, title: str, moves: Sequence[Move], note: str) -> Table:
+    legend = Legend([each.facts for each in moves], (PROGRAM,))
+    rows: list[list[Cell]] = [
+        [
+            *(each.axis, each.usual, each.after.row[_VALUE], CORE_NAMES[each.series.core]),
+            *legend.cells(each.facts),
+            *(each.before.value, each.after.value, each.percent, "yes" if each.reverses else "no"),
+        ]
+        for each in moves
+    ]
+    headings = ["machine value", "from", "to", "core", *legend.columns]
+    headings += ["speedup before", "speedup after", "change (%)", "reverses"]
+    source = survey.caption(each.before for each in moves)
+    return Table(name, title, source, headings, rows, [note, *legend.notes])
+
+
+def _figure(ranked: Sequence[Sequence[Move]], table: Table) -> Bars:
+    groups = {}
+    for moves in ranked[:_MOST_BARS]:
+        bars = {}
+        for core, own in grouped(moves, lambda each: each.series.core).items():
+            ends = [0.0, *(each.percent for each in own)]
+            least, most = sorted((min(ends), max(ends)), key=abs)
+            value = own[0].after.row[_VALUE]
+            bars[CORE_NAMES[core]] = Bar(
+                least, most, f"{own[0].percent:+.1f}% at {value}" if most else ""
+            )
+        mark = " (reverses)" if any(each.reverses for each in moves) else ""
+        groups[moves[0].axis + mark] = bars
+    title = "The machine values that move the speedup most"
+    return Bars("sensitivity", title, "range of the change in the speedup (%)", groups, table)
+
+
+def _findings(moves: Sequence[Move], reversals: Sequence[Move]) -> Iterator[str]:
+    if not moves[0].size:
+        yield "No machine value that was varied moves the speedup."
+        return
+    yield f"The machine value that matters most is {moves[0].axis}. {moves[0].in_words}"
+    if not reversals:
+        yield "No value that was tried turns a gain into a loss, or a loss into a gain."
+        return
+    first, axes = reversals[0], {each.axis for each in reversals}
+    turn = "a loss into a gain" if first.after.value > 1 else "a gain into a loss"
+    where = "" if first is moves[0] else f" {first.in_words}"
+    more = f" {counted(len(axes), 'value')} reverse a speedup." if len(axes) > 1 else ""
+    yield f"{first.axis} reverses the answer: it turns {turn}.{where}{more}"
+
+
+def sections(results: Results) -> Iterator[Section]:
+    if results.sensitivity is None:
+        return
+    survey, varied = Survey.of(results), as_records(results.sensitivity)
+    every = sorted(_moves(survey, varied), key=lambda each: -each.size)
+    lost = sum(row["status"] == "failed" for row in varied)
+    cautions = [f"{counted(lost, 'row')} of sensitivity.csv failed, and count for nothing."] * bool(
+        lost
+    )
+    title, rank = "Does the answer depend on the machine?", Rank.GENERIC + 1
+    if not every:
+        cautions.append("sensitivity.csv has no speedup to set beside one of this study.")
+        yield Section(title, rank, [], cautions=cautions)
+        return
+    main = [each for each in every if survey.is_main(each.series)] or every
+    ranked = list(grouped(main, lambda each: each.axis).values())
+    reversals = sorted(
+        (each for each in every if each.reverses), key=lambda each: not survey.is_main(each.series)
+    )
+    how = "Each value was changed alone, for the variant and its baseline alike."
+    ranking = _table(
+        survey,
+        "sensitivity",
+        "Machine values, by how far they move the speedup",
+        [moves[0] for moves in ranked],
+        f"{how} Its largest effect on any program is shown.",
+    )
+    whole = _table(survey, "every-sensitivity", "Every change of the machine", every, how)
+    parts: list[Table | Figure] = [_figure(ranked, whole), ranking]
+    if reversals:
+        parts.append(_table(survey, "reversals", "Changes that reverse a speedup", reversals, how))
+    findings = list(_findings(main, reversals))
+    yield Section(title, rank, [*parts, whole], findings=findings, cautions=cautions)

@@ -1,0 +1,117 @@
+"""Writes a report's files: its tables, its figures and its pages."""
+
+import base64
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import matplotlib
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
+from rvmod import paths
+from rvmod.analysis.labels import tally
+from rvmod.analysis.report import Report
+from rvmod.analysis.section import Section
+from rvmod.analysis.table import (
+    Table,
+    as_csv,
+    as_latex,
+    as_markdown,
+    escape_latex,
+    escape_markdown,
+)
+from rvmod.results.reports import FIGURES, PAGES, TABLES, begin_parts
+from rvmod.results.rows import Results
+
+_MOST_ROWS_ON_A_PAGE = 400
+_UNDATED = {"png": None, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def write_tables(report: Report, out: Path) -> None:
+    folder = begin_parts(out, TABLES, (table.name for table, _ in report.tables))
+    for table, engine in report.tables:
+        forms = {
+            "md": f"**{escape_markdown(table.title)}**\n\n{as_markdown(table)}",
+            "csv": as_csv(table, engine),
+            "tex": as_latex(table),
+        }
+        for suffix, text in forms.items():
+            (folder / f"{table.name}.{suffix}").write_text(text, encoding="utf-8")
+
+
+def write_figures(report: Report, out: Path) -> None:
+    folder = begin_parts(out, FIGURES, (figure.name for figure, _ in report.figures))
+    for figure, engine in report.figures:
+        # A fixed salt, so that the same results give the same file. A user's $ is no formula.
+        with matplotlib.rc_context({"svg.hashsalt": "rvmod", "text.parse_math": False}):
+            canvas = figure.draw()
+            for suffix, metadata in _UNDATED.items():
+                canvas.savefig(folder / f"{figure.name}.{suffix}", dpi=150, metadata=metadata)
+                canvas.set_layout_engine(None)  # one layout serves every format
+        (folder / f"{figure.name}.csv").write_text(as_csv(figure.data(), engine), "utf-8")
+
+
+def _provenance(results: Results) -> Iterator[tuple[str, str]]:
+    yield "Rows", tally(results)
+    if not results.provenance:
+        yield "Versions", "unknown: there is no provenance.json beside results.csv"
+        return
+    known = results.provenance
+    yield "Study", f"{known['study']}, run by rvmod {known['rvmod']}"
+    yield "Engine", f"{known['engine']} {known['engine_version']}"
+    yield "SHA-256 of its binary", known["engine_sha256"]
+    for isa, version in known["compilers"].items():
+        yield f"Compiler for {isa}", f"{version}, with {known['compiler_flags'][isa]}"
+    yield "To repeat a row", "rvmod replay DIR ROW, with results.csv and provenance.json in DIR"
+
+
+def _below_the_opening(report: Report) -> Iterator[Section]:
+    """The sections without what the page opens with, and with long tables cut."""
+    opening = report.headline()
+    for section in report.sections:
+        own = section.headline if section.headline is not opening else None
+        parts = [
+            part.first_rows(_MOST_ROWS_ON_A_PAGE) if isinstance(part, Table) else part
+            for part in section.parts
+            if not opening or part is not opening.figure
+        ]
+        remarks = [*([own.sentence] if own else []), *section.findings, *section.remarks]
+        if parts:
+            yield replace(section, parts=parts, remarks=remarks)
+
+
+def _write_pages(report: Report, out: Path) -> None:
+    def embedded(name: str) -> str:
+        return base64.b64encode((out / FIGURES / f"{name}.svg").read_bytes()).decode()
+
+    environment = Environment(
+        loader=FileSystemLoader(paths.ANALYSIS / "templates"),
+        autoescape=select_autoescape(["html.jinja"]),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "markdown": escape_markdown,
+        "latex": escape_latex,
+        "as_markdown": as_markdown,
+        "as_latex": as_latex,
+        "svg": embedded,
+    }
+    sections = list(_below_the_opening(report))
+    for name in PAGES:
+        page = environment.get_template(f"{name}.jinja").render(
+            source=report.source,
+            opening=report.headline(),
+            cautions=report.cautions,
+            sections=sections,
+            provenance=list(_provenance(report.results)),
+            known=report.results.provenance,
+        )
+        (out / name).write_text(page, encoding="utf-8")
+
+
+def write_report(report: Report, out: Path) -> None:
+    write_tables(report, out)
+    write_figures(report, out)
+    _write_pages(report, out)
