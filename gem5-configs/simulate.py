@@ -1,12 +1,12 @@
 """Runs one program in gem5: gem5.opt -d OUT simulate.py JOB.json
 
-The job holds `isa`, `core`, `program`, `max_cycles`, a `machine` resolved for that core, and for
-RISC-V the `instructions` library with `instruction_units`. rvmod writes it. A job that is `{}`
-only asks what this gem5 can do. The answer goes to OUT/summary.json, and the program's output to
-OUT/program.out and OUT/program.err.
+rvmod writes the job; Gem5.command shows what it holds. A job that is `{}` only asks what this gem5
+can do. The answer goes to OUT/summary.json and gem5's own words to OUT/log, so that standard output
+and error are the program's.
 """
 
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -17,18 +17,23 @@ from m5 import objects
 from m5.util.convert import toMemorySize
 from units import Document, check_units, class_of_unit, minor_pool, o3_pool
 
+Streams = tuple[int, int]  # descriptors for the program's standard output and error
+
 CPU_CLASSES = {
     "riscv": {"minor": "RiscvMinorCPU", "o3": "RiscvO3CPU"},
     "x86": {"minor": "X86MinorCPU", "o3": "X86O3CPU"},
 }
 STATE_REGISTERS = 4
+STACK_SIZE = "8MiB"
+EXITED, AT_LIMIT = "exiting with last active thread context", "simulate() limit reached"
+STOPPED_BY_A_CALL = 256  # no exit status is as large
 O3_WIDTHS = ("fetch", "decode", "rename", "dispatch", "issue", "wb", "commit", "squash")
 
 
 def capabilities() -> Document:
     return {
         "version": _m5.core.gem5Version,
-        "patched": hasattr(objects, "RvmodDecoder"),
+        "patched": hasattr(objects, "RvmodLinux"),
         "isas": [
             isa
             for isa, cores in CPU_CLASSES.items()
@@ -84,33 +89,67 @@ def make_predictor(shape: Document) -> Any:
     return predictor
 
 
-def make_cpu(job: Document) -> Any:
-    machine = job["machine"]
+def make_process(job: Document, streams: Streams) -> Any:
+    # A fixed name, because the stack's addresses depend on its length.
+    arguments = (bytes.fromhex(each).decode(errors="replace") for each in job["arguments"])
+    process = objects.Process(
+        executable=job["program"], cmd=["program", *arguments], input="/dev/null"
+    )
+    if job["isa"] == "x86":
+        process.output, process.errout = (f"/dev/fd/{stream}" for stream in streams)
+    else:
+        process.maxStackSize = STACK_SIZE
+    return process
+
+
+def add_thread(cpu: Any, job: Document) -> None:
+    if job["isa"] != "riscv":
+        cpu.createThreads()
+        return
+    classes = class_of_unit(job)
+    type(cpu).ArchDecoder = objects.RvmodDecoder
+    cpu.createThreads()
+    cpu.isa[0].vlen = job["machine"]["vector"]["vlen"]
+    cpu.decoder[0].library = job["instructions"]
+    cpu.decoder[0].opClasses = [classes[unit] for unit in job["instruction_units"]]
+
+
+def make_core(job: Document) -> Any:
     cpu = getattr(objects, CPU_CLASSES[job["isa"]][job["core"]])()
     if job["core"] == "minor":
         configure_minor(cpu, job)
     else:
         configure_o3(cpu, job)
-    cpu.branchPred = make_predictor(machine["predictor"])
-    # A fixed name, because the stack's addresses depend on its length.
-    cpu.workload = objects.Process(
-        executable=job["program"],
-        cmd=["program"],
-        input="/dev/null",
-        output="program.out",
-        errout="program.err",
-    )
-    if job["isa"] == "riscv":
-        classes = class_of_unit(job)
-        type(cpu).ArchDecoder = objects.RvmodDecoder
-        cpu.createThreads()
-        cpu.isa[0].vlen = machine["vector"]["vlen"]
-        cpu.decoder[0].library = job["instructions"]
-        cpu.decoder[0].opClasses = [classes[unit] for unit in job["instruction_units"]]
-    else:
-        cpu.createThreads()
-    cpu.createInterruptController()
+    cpu.branchPred = make_predictor(job["machine"]["predictor"])
     return cpu
+
+
+def add_processors(system: Any, job: Document, streams: Streams) -> None:
+    """`cpu` starts the program. When it only fast-forwards, `core` takes over from it."""
+    system.cpu = objects.RiscvNonCachingSimpleCPU() if job["fast_forward"] else make_core(job)
+    system.cpu.workload = make_process(job, streams)
+    add_thread(system.cpu, job)
+    system.cpu.createInterruptController()
+    if job["fast_forward"]:
+        system.mem_mode = "atomic_noncaching"
+        system.cpu.decoder[0].stopAtFirstMark = True
+        system.core = make_core(job)
+        system.core.switched_out = True
+        system.core.cpu_id = system.cpu.cpu_id = 0
+        system.core.workload = system.cpu.workload
+        add_thread(system.core, job)
+
+
+def make_workload(job: Document, streams: Streams) -> Any:
+    if job["isa"] != "riscv":
+        return objects.SEWorkload.init_compatible(job["program"])
+    return objects.RvmodLinux(
+        library=job["system_calls"],
+        process=job["process"],
+        output=streams[0],
+        errors=streams[1],
+        stopCode=STOPPED_BY_A_CALL,
+    )
 
 
 def make_cache(shape: Document) -> Any:
@@ -137,7 +176,7 @@ def make_channel(memory: Document, number: int) -> Any:
     return objects.MemCtrl(dram=objects.DDR4_2400_8x8(range=stripes))
 
 
-def make_system(job: Document) -> Any:
+def make_system(job: Document, streams: Streams) -> Any:
     machine = job["machine"]
     memory = machine["memory"]
     system = objects.System(
@@ -148,8 +187,8 @@ def make_system(job: Document) -> Any:
             clock=f"{machine['clock_mhz']}MHz", voltage_domain=objects.VoltageDomain()
         ),
     )
-    system.workload = objects.SEWorkload.init_compatible(job["program"])
-    system.cpu = make_cpu(job)
+    system.workload = make_workload(job, streams)
+    add_processors(system, job, streams)
     system.l1i, system.l1d = make_cache(machine["l1i"]), make_cache(machine["l1d"])
     system.l2 = make_cache(machine["l2"])
     system.l2bus, system.membus = objects.L2XBar(), objects.SystemXBar()
@@ -172,26 +211,38 @@ def make_system(job: Document) -> Any:
     return system
 
 
-def simulate(job: Document) -> Document:
-    root = objects.Root(full_system=False, system=make_system(job))
+def simulate(job: Document, streams: Streams) -> Document:
+    system = objects.Root(full_system=False, system=make_system(job, streams)).system
     m5.instantiate()
-    check_units(root.system.cpu, job)
-    period = root.system.clk_domain.clock[0].getValue()
-    marks = []
+    core = system.core if job["fast_forward"] else system.cpu
+    check_units(core, job)
+    period = system.clk_domain.clock[0].getValue()
+    marks, first_tick = [], 0
     while True:
-        event = m5.simulate(job["max_cycles"] * period - m5.curTick())
-        if event.getCause() != "m5_exit instruction encountered":
+        event = m5.simulate(first_tick + job["max_cycles"] * period - m5.curTick())
+        if event.getCause() == "rvmod first mark":
+            m5.switchCpus(system, [(system.cpu, core)], verbose=False)
+            first_tick = m5.curTick()
+        elif event.getCause() == "m5_exit instruction encountered":
+            marks.append(core.totalInsts())
+        else:
             break
-        marks.append(root.system.cpu.totalInsts())
-    exited = event.getCause() == "exiting with last active thread context"
-    summary = {
-        "exit_status": event.getCode() if exited else None,
-        "cause": event.getCause(),
-        "cycles": m5.curTick() // period,
-        "instructions": root.system.cpu.totalInsts(),
+    cause = event.getCause()
+    summary: Document = {"regions": [], "decoded": [], "stopped": ""}
+    if job["isa"] == "riscv":
+        summary = json.loads(core.decoder[0].report())
+    if event.getCode() == STOPPED_BY_A_CALL:
+        summary["stopped"] = cause.encode().hex()
+    has_started = first_tick > 0 or not job["fast_forward"]
+    summary |= {
+        "exit_status": event.getCode() if cause == EXITED else None,
+        "cause": cause,
+        "at_limit": cause == AT_LIMIT,
+        "cycles": (m5.curTick() - first_tick) // period if has_started else 0,
+        "instructions": core.totalInsts(),
         "marks": marks,
     }
-    if "limit reached" in event.getCause() and _m5.core.TRACING_ON:
+    if summary["at_limit"] and _m5.core.TRACING_ON:
         # A script cannot read the program counter, so a short trace says where the program is.
         m5.trace.output("last.trace")
         m5.debug.flags["Exec"].enable()
@@ -199,10 +250,20 @@ def simulate(job: Document) -> Document:
     return summary
 
 
+def keep_own_words_apart(folder: Path) -> Streams:
+    streams = (os.dup(1), os.dup(2))
+    with (folder / "log").open("w") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    return streams
+
+
 def main() -> None:
+    folder = Path(m5.options.outdir)
+    streams = keep_own_words_apart(folder)
     job = json.loads(Path(sys.argv[1]).read_text())
-    summary = simulate(job) if job else capabilities()
-    (Path(m5.options.outdir) / "summary.json").write_text(json.dumps(summary))
+    summary = simulate(job, streams) if job else capabilities()
+    (folder / "summary.json").write_text(json.dumps(summary))
 
 
 if __name__ == "__m5_main__":

@@ -2,23 +2,24 @@
 
 #include <optional>
 #include <ostream>
-#include <string>
 
 #include "machine.hpp"
 #include "os/address_space.hpp"
 #include "os/elf_loader.hpp"
+#include "os/kernel.hpp"
 
 namespace rvmod {
 
-// As much of Linux as a static program needs in order to compute, allocate and print.
-class Linux {
+// Joins the kernel to the model's memory. The setting `process` names the file that describes
+// the run; without it the program has no arguments and no files.
+class Linux : private Guest {
   public:
     Linux(AddressSpace &memory, const Image &image, const Settings &settings);
 
     // Lays out the arguments and the auxiliary vector, and returns the stack pointer.
     uint64_t build_stack(const Image &image);
 
-    // Throws ProgramFault for a call that is not provided.
+    // Throws ProgramFault for a call that stops the run.
     uint64_t call(uint64_t number, const uint64_t *arguments, uint64_t pc, Cycle now);
 
     // Adds members to the summary's JSON object, each after a comma.
@@ -27,15 +28,13 @@ class Linux {
     std::optional<int> exit_status;
 
   private:
-    int64_t write(uint64_t descriptor, uint64_t address, uint64_t size);
-    int64_t write_vector(uint64_t descriptor, uint64_t address, uint64_t count);
-    int64_t fill(uint64_t address, uint64_t size);
-    uint64_t move_break(uint64_t wanted);
-    int64_t map_anonymous(uint64_t size, uint64_t flags);
+    bool read(uint64_t address, void *out, uint64_t size) override;
+    bool write(uint64_t address, const void *in, uint64_t size) override;
+    void reserve(uint64_t begin, uint64_t size) override { memory.reserve(begin, size); }
+    void release(uint64_t begin, uint64_t size) override { memory.release(begin, size); }
 
     AddressSpace &memory;
-    uint64_t heap_begin, heap_end;
-    uint64_t next_mapping;
+    Kernel kernel;
 };
 
 } // namespace rvmod

@@ -5,16 +5,16 @@ from support import EXAMPLES, build, run_c, written
 
 from rvmod.building.builder import Builder
 from rvmod.engines import spike as spike_module
-from rvmod.engines.base import Job
+from rvmod.engines import spike_plugin
+from rvmod.engines.base import CycleLimitError, Job
 from rvmod.errors import InputError, RunError
 from rvmod.toolchain.compilers import RISCV
 
 
-def foreign_program(tmp_path, code):
-    """Bare metal without rvmod's runtime, so without its trap handler."""
+def bare_metal(tmp_path, code, address=0x80000000):
     text = f".globl _start, tohost, fromhost\n_start: {code}\n"
     text += ".data\n.p2align 6\ntohost: .dword 0\nfromhost: .dword 0\n"
-    flags = ("-nostdlib", "-static", "-Wl,-N,-Ttext=0x80000000,--build-id=none")
+    flags = ("-nostdlib", "-static", f"-Wl,-N,-Ttext={address:#x},--build-id=none")
     RISCV.run(*flags, written(tmp_path / "bare.S", text), "-o", "bare", cwd=tmp_path)
     return Job(tmp_path / "bare", "riscv", "minor", {}, max_cycles=1)
 
@@ -43,32 +43,34 @@ def test_unreduced_operands_are_counted(spike):
     }
 
 
+@pytest.mark.slow
 def test_plugin_with_the_wrong_string_abi_is_caught(spike, monkeypatch, tmp_path):
-    right = spike_module._has_new_string_abi(spike.binary)
-    monkeypatch.setattr(spike_module, "_has_new_string_abi", lambda _: not right)
+    right = spike_plugin._has_new_string_abi(spike.binary)
+    monkeypatch.setattr(spike_plugin, "_has_new_string_abi", lambda _: not right)
     monkeypatch.setenv("RVMOD_CACHE", str(tmp_path))
     with pytest.raises(RunError, match="the plug-in does not work"):
         spike_module.Spike(spike.described, spike.binary)
 
 
-def test_program_without_tohost_is_refused(spike):
-    linux = Builder("riscv", spike.described).program([], "int main(void) { return 0; }")
-    with pytest.raises(InputError, match="bare-metal"):
-        spike.run(Job(linux, "riscv", "minor", {}, 10**6))
-
-
-def test_foreign_program_gives_its_exit_status(spike, tmp_path):
-    assert (
-        spike.run(
-            foreign_program(tmp_path, "li t0, 7; lla t1, tohost; sd t0, 0(t1); 1: j 1b")
-        ).exit_status
-        == 3
-    )
+@pytest.mark.parametrize(("code", "status"), [(0, 0), (3, 3), (256, 255)])
+def test_bare_metal_gives_its_exit_status(spike, code, status, tmp_path):
+    text = f"li t0, {2 * code + 1}; lla t1, tohost; sd t0, 0(t1); 1: j 1b"
+    assert spike.run(bare_metal(tmp_path, text)).exit_status == status
 
 
 def test_trap_that_nothing_handles_is_located(spike, tmp_path):
-    with pytest.raises(RunError, match="illegal instruction at 0x80000000"):
-        spike.run(foreign_program(tmp_path, ".4byte 0x700b"))
+    with pytest.raises(RunError, match="illegal instruction 0x700b at 0x80000000"):
+        spike.run(bare_metal(tmp_path, ".4byte 0x700b"))
+
+
+def test_bare_metal_loop_is_located(spike, tmp_path):
+    with pytest.raises(CycleLimitError, match="still running at 0x80000002"):
+        spike.run(bare_metal(tmp_path, "nop; 1: j 1b"))
+
+
+def test_failure_to_load_is_not_the_programs_status(spike, tmp_path):
+    with pytest.raises(RunError, match=r"Spike could not run the program.*0x10000"):
+        spike.run(bare_metal(tmp_path, "nop", address=0x10000))
 
 
 def test_missing_dtc_is_named(spike, monkeypatch, tmp_path):

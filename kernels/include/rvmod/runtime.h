@@ -1,10 +1,14 @@
-/* The small runtime of programs that run on a simulator: it calls `int main(void)` and exits
- * with its result. */
+/* Output and counters for programs that run on a simulator. A program that needs no more than
+ * this is linked without a C library. */
 #ifndef RVMOD_RUNTIME_H
 #define RVMOD_RUNTIME_H
 
 #include <stddef.h>
 #include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* All of these write to standard output, unbuffered. */
 void rvmod_write(const void *bytes, size_t count);
@@ -13,7 +17,12 @@ void rvmod_print_unsigned(uint64_t value);
 void rvmod_print_signed(int64_t value);
 void rvmod_print_hex(uint64_t value);
 
-_Noreturn void rvmod_exit(int status);
+/* At once: no destructor runs, and no buffer of the C library is flushed. */
+__attribute__((noreturn)) void rvmod_exit(int status);
+
+#ifdef __cplusplus
+}
+#endif
 
 /* Reading a counter waits for everything before it, and holds back everything after it. */
 static inline uint64_t rvmod_cycles(void)

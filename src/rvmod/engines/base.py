@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rvmod.documents import Document
+from rvmod.errors import RunError
 from rvmod.isa.description import InstructionSet
 from rvmod.isa.generate import instruction_library
-from rvmod.toolchain.processes import Command
+from rvmod.toolchain.processes import Command, Echo
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,11 @@ class Run:
     # The units of the described instructions that were decoded, on wrong paths too.
     units: frozenset[str] | None = None  # None where the engine cannot tell
     files_read: tuple[Path, ...] | None = None  # opened or looked for; None likewise
+    files_written: dict[Path, bytes] = field(default_factory=dict)  # the host's are untouched
+
+
+class CycleLimitError(RunError):
+    """The program was still running at its job's limit."""
 
 
 class Engine(ABC):
@@ -63,12 +69,19 @@ class Engine(ABC):
     identity: str  # changes whenever the engine could give another answer
     default_max_cycles: int  # for a user's program: about half a minute's worth
     counts_cycles = True
-    bare_metal = False
+    bare_metal = False  # every engine runs programs built for Linux
 
     def __init__(self, described: InstructionSet) -> None:
         self.described = described
         self.library = instruction_library(described)
         self.instruction_units = [each.unit for each in described.instructions]
+        self._libraries: dict[tuple[str, ...], Path] = {(): self.library}
+
+    def library_for(self, job: Job) -> Path:
+        """The instruction table, with the job's domains."""
+        if job.domains not in self._libraries:
+            self._libraries[job.domains] = instruction_library(self.described, job.domains)
+        return self._libraries[job.domains]
 
     @property
     def fixed_values(self) -> dict[str, int]:
@@ -88,15 +101,16 @@ class Engine(ABC):
     def prepare(self, isas: set[str]) -> None:  # noqa: B027 (most engines need no check)
         """Raises unless the engine can be trusted with these instruction sets."""
 
-    def run(self, job: Job) -> Run:
-        """Raises RunError if the program faults, hangs, or brings the engine down."""
+    def run(self, job: Job, echo: Echo | None = None) -> Run:
+        """Raises RunError if the program faults, hangs, or brings the engine down. The error holds
+        what it had printed, and `echo` gets that as it comes."""
         with tempfile.TemporaryDirectory(prefix="rvmod-") as folder:
-            return self.run_in(job, Path(folder))
+            return self.run_in(job, Path(folder), echo)
 
     @abstractmethod
     def command(self, job: Job, folder: Path) -> Command:
         """What `run_in` runs, in that folder. Any file that it needs is written there."""
 
     @abstractmethod
-    def run_in(self, job: Job, folder: Path) -> Run:
+    def run_in(self, job: Job, folder: Path, echo: Echo | None = None) -> Run:
         """The folder is the simulation's alone, so that none overwrites another's files."""

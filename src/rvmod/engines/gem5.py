@@ -5,20 +5,23 @@ import json
 import os
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from rvmod import paths
-from rvmod.documents import Table
-from rvmod.engines import calibration
-from rvmod.engines.base import Engine, Job, Run
+from rvmod.documents import Document
+from rvmod.engines import calibration, system
+from rvmod.engines.base import CycleLimitError, Engine, Job, Run
 from rvmod.errors import InputError, RunError
 from rvmod.isa.description import InstructionSet
 from rvmod.isa.vector_units import with_beats
+from rvmod.machine.description import declaration
 from rvmod.toolchain import processes
 from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
 
 SCRIPT = paths.GEM5_CONFIGS / "simulate.py"
 OLDEST_VERSION = 24
+NEWEST_PREDICTOR = declaration("predictor.version").most
 ISA_NAMES = {"riscv": "RISC-V", "x86": "x86"}
 
 _NO_REPORTS = ("--dump-config=", "--json-config=", "--dot-config=", "--stats-file=/dev/null")
@@ -35,29 +38,35 @@ def find_gem5(named: str | None = None) -> Path:
     raise InputError("the gem5 engine needs a binary: name it with --gem5 or in $GEM5.")
 
 
-def _cause(finished: processes.Finished) -> str:
-    if illegal := re.search(
-        r"(?:Unknown|Illegal) instruction (0x\w+) at pc \((0x\w+)", finished.log
-    ):
+def _cause(log: str, status: int) -> str:
+    if illegal := re.search(r"(?:Unknown|Illegal) instruction (0x\w+) at pc \((0x\w+)", log):
         return f"illegal instruction {int(illegal[1], 16) & 0xFFFFFFFF:#x} at {illegal[2]}"
-    if unmapped := re.search(
-        r"Page table fault when accessing virtual address (\w+)", finished.log
-    ):
+    if unmapped := re.search(r"Page table fault when accessing virtual address (\w+)", log):
         return f"bad address {int(unmapped[1], 16):#x}"
-    stated = re.search(r"(?:fatal|panic): (.*)|^(\w*Error: .*)", finished.log, re.MULTILINE)
+    stated = re.search(r"(?:fatal|panic): (.*)|^(\w*Error: .*)", log, re.MULTILINE)
     if stated is None:
-        last_words = finished.log.strip().splitlines()[-1:]
-        return ": ".join([f"gem5 ended with status {finished.status}", *last_words])
+        return ": ".join([f"gem5 ended with status {status}", *log.strip().splitlines()[-1:]])
     return f"gem5: {(stated[1] or stated[2]).strip()}"
 
 
-def _why_stopped(summary: Table, folder: Path) -> str:
-    if "limit reached" not in summary["cause"]:
-        return f"gem5 stopped early: {summary['cause']}"
-    trace = folder / "last.trace"
-    last = re.search(r": (0x[0-9a-f]+)", trace.read_text()) if trace.exists() else None
-    place = f"at {last[1]}" if last else "(gem5.fast cannot say where)"
-    return f"still running {place} after {summary['cycles']} cycles; is it an endless loop?"
+def _check_ending(summary: Document, finished: processes.Finished, folder: Path) -> None:
+    log, kind = system.engine_log(folder), RunError
+    # gem5 skips an instruction that it lacks, with only a warning.
+    if skipped := re.search(r"instruction '(\w+)' unimplemented", log):
+        cause = f"gem5 does not implement the instruction {skipped[1]}"
+    elif summary["stopped"]:
+        cause = system.text_from_hex(summary["stopped"])
+    elif summary["at_limit"]:
+        trace = folder / "last.trace"
+        last = re.search(r": (0x[0-9a-f]+)", trace.read_text()) if trace.exists() else None
+        place = f"at {last[1]}" if last else "(gem5.fast cannot say where)"
+        cause = f"still running {place} after {summary['cycles']} cycles; is it an endless loop?"
+        kind = CycleLimitError
+    elif summary["exit_status"] is None:
+        cause = f"gem5 stopped early: {summary['cause']}"
+    else:
+        return
+    raise kind(cause, finished.log + log, finished.stdout)
 
 
 class Gem5(Engine):
@@ -68,19 +77,32 @@ class Gem5(Engine):
         super().__init__(described)
         self.binary = binary
         build = [file_digest(binary), sources_digest(SCRIPT.parent, [".py"])]
-        self.identity = digest(*build, described)
+        self.identity = digest(*build, system.identity(), described)
         answer = cached("gem5-capabilities", build, self._ask_capabilities) / "summary.json"
         capabilities = json.loads(answer.read_text())
         self.version, self.isas = capabilities["version"], capabilities["isas"]
-        major = re.match(r"\d+", self.version)
-        if major and int(major[0]) < OLDEST_VERSION:
+        # A build of the develop branch is called DEVELOP-FOR-25.0, or the like.
+        major = re.search(r"\d+", self.version)
+        self._major = int(major[0]) if major else NEWEST_PREDICTOR
+        if self._major < OLDEST_VERSION:
             raise InputError(f"{binary} is gem5 {self.version}; rvmod needs 24.0 or later.")
         self._require("riscv")
         if not capabilities["patched"]:
             raise InputError(
-                f"{binary} lacks rvmod's instructions. Run `rvmod patch gem5 DIR` on its source "
-                "tree and build it again."
+                f"{binary} lacks rvmod's instructions, or has those of an earlier release. "
+                "Run `rvmod patch gem5 DIR` on its source tree and build it again."
             )
+        self._system = system.library()
+
+    @property
+    def fixed_values(self) -> dict[str, int]:
+        return {"predictor.version": min(self._major, NEWEST_PREDICTOR)}
+
+    def caveat(self, job: Job) -> str:
+        asked, own = job.machine["predictor"]["version"], self.fixed_values["predictor.version"]
+        return (
+            "" if asked == own else f"gem5 {self.version} has predictor.version {own}, not {asked}"
+        )
 
     def _ask_capabilities(self, folder: Path) -> None:
         try:
@@ -109,40 +131,55 @@ class Gem5(Engine):
     def _calibrate(self, isa: str, _folder: Path) -> None:
         calibration.check(self, isa)
 
-    def _command(self, request: Table, folder: Path) -> processes.Command:
+    def _command(self, request: Document, folder: Path) -> processes.Command:
         (folder / "job.json").write_text(json.dumps(request))
         quiet = ("--quiet", "--listener-mode=off", *_NO_REPORTS)
         return [self.binary, *quiet, f"--outdir={folder}", SCRIPT, "job.json"]
 
     @staticmethod
-    def _launch(command: processes.Command, folder: Path, timeout: float) -> tuple[Table, str]:
-        finished = processes.run(command, folder, timeout)
-        summary, output = folder / "summary.json", folder / "program.out"
+    def _launch(
+        command: processes.Command, folder: Path, timeout: float, echo: processes.Echo | None = None
+    ) -> tuple[Document, processes.Finished]:
+        finished = processes.run(
+            command, folder, timeout, most_output=processes.MOST_OUTPUT, echo=echo
+        )
+        summary = folder / "summary.json"
         if finished.status != 0 or not summary.exists():
-            printed = output.read_bytes() if output.exists() else b""
-            raise RunError(_cause(finished), finished.log, printed)
-        return json.loads(summary.read_text()), finished.log
+            # A gem5 that fails before the script runs has no log of its own yet.
+            log = system.engine_log(folder)
+            cause = _cause(log or finished.log, finished.status)
+            raise RunError(cause, finished.log + log, finished.stdout)
+        return json.loads(summary.read_text()), finished
 
     def command(self, job: Job, folder: Path) -> processes.Command:
         request = {
             "isa": job.isa,
             "core": job.core,
             "program": str(job.program),
+            "arguments": [os.fsencode(each).hex() for each in job.arguments],
+            "process": str(system.write_process(job, folder)),
+            "system_calls": str(self._system),
             "machine": with_beats(job.machine, self.described),
             "max_cycles": job.max_cycles,
-            "instructions": str(self.library),
+            "fast_forward": job.fast_forward,
+            "instructions": str(self.library_for(job)),
             "instruction_units": self.instruction_units,
         }
         return self._command(request, folder)
 
-    def run_in(self, job: Job, folder: Path) -> Run:
+    def run_in(self, job: Job, folder: Path, echo: processes.Echo | None = None) -> Run:
         timeout = job.timeout(_SLOWEST_CYCLES_PER_SECOND)
-        summary, log = self._launch(self.command(job, folder), folder, timeout)
-        stdout, stderr = ((folder / name).read_bytes() for name in ("program.out", "program.err"))
-        # gem5 skips an instruction that it lacks, with only a warning.
-        if skipped := re.search(r"instruction '(\w+)' unimplemented", log):
-            raise RunError(f"gem5 does not implement the instruction {skipped[1]}", log, stdout)
-        if summary["exit_status"] is None:
-            raise RunError(_why_stopped(summary, folder), log, stdout)
-        counts = (summary["cycles"], summary["instructions"], tuple(summary["marks"]))
-        return Run(summary["exit_status"], stdout, stderr, *counts)
+        summary, finished = self._launch(self.command(job, folder), folder, timeout, echo)
+        _check_ending(summary, finished, folder)
+        ended = system.finished_run(
+            finished,
+            folder,
+            summary["exit_status"],
+            summary["regions"],
+            cycles=summary["cycles"],
+            instructions=summary["instructions"],
+            marks=tuple(summary["marks"]),
+            units=frozenset(self.instruction_units[index] for index in summary["decoded"]),
+        )
+        # An x86 program has gem5's own system calls, which keep no list.
+        return ended if job.isa == "riscv" else replace(ended, files_read=None)

@@ -3,11 +3,13 @@
 import json
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from rvmod import __version__, paths
-from rvmod.documents import Table, flattened
-from rvmod.engines.base import Engine, Job, Run
+from rvmod.documents import Document, flattened
+from rvmod.engines import system
+from rvmod.engines.base import CycleLimitError, Engine, Job, Run
 from rvmod.engines.validated import outside_validated_range
 from rvmod.errors import InputError, RunError
 from rvmod.isa.description import InstructionSet
@@ -37,6 +39,31 @@ def build_model(flags: Sequence[str] = FAST, main: Path = MAIN) -> Path:
     return cached("model", [*own, tuple(flags), HOST_CXX.version], build) / "model"
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """How the model ended, whether or not the program did."""
+
+    summary: Document
+    finished: processes.Finished
+    folder: Path
+
+    def run(self) -> Run:
+        """Raises RunError unless the program exited."""
+        summary, finished = self.summary, self.finished
+        if summary.get("stop"):
+            kind = CycleLimitError if summary["stop"] == "limit" else RunError
+            raise kind(summary["message"], finished.log, finished.stdout)
+        return system.finished_run(
+            finished,
+            self.folder,
+            summary["exit_status"],
+            summary.get("regions", []),
+            cycles=summary["cycles"],
+            instructions=summary["instructions"],
+            units=frozenset(summary["units"]) if "units" in summary else None,
+        )
+
+
 class Model(Engine):
     name = "model"
     default_max_cycles = 300_000_000
@@ -51,34 +78,42 @@ class Model(Engine):
     def caveat(self, job: Job) -> str:
         return outside_validated_range(job.machine, job.core)
 
-    def run_in(self, job: Job, folder: Path) -> Run:
-        return self._run(job, folder, {})[0]
+    def run_in(self, job: Job, folder: Path, echo: processes.Echo | None = None) -> Run:
+        return self._run(job, folder, {}, echo).run()
 
-    def explain(self, job: Job, folder: Path, trace_length: int = 0) -> tuple[Run, Table]:
-        """Also says where the cycles went, and leaves a trace's times in `timeline`."""
-        wanted: Table = (
-            {"trace": folder / "timeline", "trace_length": trace_length}
-            if trace_length
-            else {"explain": 1}
-        )
-        return self._run(job, folder, wanted)
+    def explain(self, job: Job, folder: Path, trace_length: int = 0) -> tuple[Run, Document]:
+        outcome = self.observe(job, folder, trace_length)
+        return outcome.run(), outcome.summary["explanation"]
 
-    def command(self, job: Job, folder: Path, extra: Table | None = None) -> list[str | Path]:
+    def observe(
+        self, job: Job, folder: Path, trace_length: int = 0, echo: processes.Echo | None = None
+    ) -> Outcome:
+        """Notes where the cycles went, and leaves a trace's times in `timeline`."""
+        wanted: Document = {"explain": 1}
+        if trace_length:
+            wanted |= {"trace": folder / "timeline", "trace_length": trace_length}
+        return self._run(job, folder, wanted, echo)
+
+    def command(self, job: Job, folder: Path, extra: Document | None = None) -> list[str | Path]:
         settings = dict(flattened(with_beats(job.machine, self.described))) | (extra or {})
         settings |= {
             "units": ",".join(job.machine["units"]),
             "core": job.core,
             "program": job.program,
-            "instructions": self.library,
+            "process": system.write_process(job, folder),
+            "instructions": self.library_for(job),
             "instruction_units": ",".join(self.instruction_units),
             "max_cycles": job.max_cycles,
             "summary": folder / "summary.json",
         }
+        settings |= {"fast_forward": 1} if job.fast_forward else {}
         return [self.binary, *(f"{key}={value}" for key, value in settings.items())]
 
-    def _run(self, job: Job, folder: Path, extra: Table) -> tuple[Run, Table]:
+    def _run(self, job: Job, folder: Path, extra: Document, echo: processes.Echo | None) -> Outcome:
         finished = processes.run(
-            self.command(job, folder, extra), timeout=job.timeout(_SLOWEST_CYCLES_PER_SECOND)
+            self.command(job, folder, extra),
+            timeout=job.timeout(_SLOWEST_CYCLES_PER_SECOND),
+            echo=echo,
         )
         if finished.status != 0:
             _, found, cause = finished.log.rpartition("model: ")
@@ -86,6 +121,5 @@ class Model(Engine):
             if finished.status == InputError.exit_status:
                 raise InputError(f"{job.program.name}: {message}.")
             raise RunError(message, finished.log, finished.stdout)
-        summary = json.loads((folder / "summary.json").read_text())
-        explanation = summary.pop("explanation", {})
-        return Run(stdout=finished.stdout, stderr=finished.stderr, **summary), explanation
+        summary = (folder / "summary.json").read_text(errors="replace")
+        return Outcome(json.loads(summary), finished, folder)

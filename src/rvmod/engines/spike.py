@@ -1,35 +1,39 @@
 """Spike with rvmod's plug-in. It checks what a program computes, and knows nothing of time."""
 
 import importlib.util
+import json
 import os
 import re
 import shlex
 import shutil
-import struct
 import sys
 import sysconfig
 from pathlib import Path
 
-from elftools.common.exceptions import ELFError
-from elftools.elf.elffile import ELFFile
-
-from rvmod import paths
-from rvmod.building.builder import Builder, symbols
-from rvmod.engines.base import Engine, Job, Run
+from rvmod.documents import Document
+from rvmod.engines import spike_plugin, system
+from rvmod.engines.base import CycleLimitError, Engine, Job, Run
+from rvmod.engines.executables import Image, image_of
 from rvmod.errors import InputError, RunError
-from rvmod.isa import generate
 from rvmod.isa.description import InstructionSet
+from rvmod.building.builder import Builder
 from rvmod.toolchain import processes
-from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
-from rvmod.toolchain.compilers import HOST_CXX
+from rvmod.toolchain.cache import cached, digest, file_digest
 
 WHEEL = "spike==0.0.5.dev20"
-ISA_STRING = "rv64gc_zba_zbb_zicntr"
-PLUGIN = paths.PATCHES / "spike"
+ISA_STRING = "rv64gcv_zba_zbb_zbc_zbs_zbkb_zbkc_zbkx_zkne_zknd_zknh_zicond_zcb_zicntr"
 
-_ENDING = struct.Struct("<5Q")  # after the mark; see kernels/runtime/bare_metal.c
-_ENDING_MARK = b"\0\n\0rvmod"
-_TIMER = 1 << 63 | 7
+# Where a Linux program's parts lie. Spike's devices, and the plug-in's gate, are above them.
+_PAGE = 4096
+_FIRST_ADDRESS = 0x2000  # past Spike's boot code
+_MAPPINGS = (8 << 30, (8 << 30) + 2 * processes.MOST_MEMORY)
+_STACK = (16 << 30, (16 << 30) + (8 << 20))
+_DEVICES = 1 << 40
+_GATE = 1 << 41
+
+_LARGEST_IMAGE = 1 << 30
+_HOST_MEMORY = 4 << 30
+_SLOWEST_INSTRUCTIONS_PER_SECOND = 1_000_000
 _TRAPS = {
     0: "bad address: no instruction at {value:#x}",
     1: "bad address: no instruction at {value:#x}",
@@ -39,9 +43,9 @@ _TRAPS = {
     5: "bad address {value:#x} in the load at {pc:#x}",
     6: "bad address {value:#x} (misaligned) in the store at {pc:#x}",
     7: "bad address {value:#x} in the store at {pc:#x}",
-    11: "system call at {pc:#x}, but Spike has no operating system",
-    _TIMER: "still running at {pc:#x} after {count} instructions; is it an endless loop?",
+    **dict.fromkeys((8, 9, 11), "system call at {pc:#x} in a bare-metal program"),
 }
+_SELF_TEST_SECONDS = 60
 _SELF_TEST = """#include <rvmod/intrinsics.h>
 int main(void) { volatile uint64_t a = 7; return (int)mulmod(a, 8, 13); }"""
 
@@ -70,23 +74,33 @@ def find_spike(named: str | None = None) -> Path:
     return binary
 
 
-def _has_new_string_abi(binary: Path) -> bool:
-    """A plug-in with the other C++ string ABI loads without complaint, and then spins."""
-    try:
-        with binary.open("rb") as stream:
-            names = ELFFile(stream).get_section_by_name(".dynstr")
-            # The new ABI tags the name of a function that returns a string.
-            return names is not None and b"disassembleB5cxx11" in names.data()
-    except ELFError as error:
-        raise InputError(
-            f"{binary} is not Spike's own executable, but a script or the like."
-        ) from error
+def _start(image: Image, limit: int) -> str:
+    """The fields of Start, in hosting.cc."""
+    pages = (address // _PAGE * _PAGE for address in (image.lowest, image.lowest_writable))
+    entry = (image.entry, image.header_table, image.header_count)
+    return " ".join(map(str, (_GATE, limit, *entry, *pages, image.end, *_MAPPINGS, _STACK[1] - 1)))
+
+
+def _check_ending(ending: Document, job: Job, finished: processes.Finished) -> None:
+    kind: type[RunError] = RunError
+    if "limit_at" in ending:
+        kind, place = CycleLimitError, ending["limit_at"]
+        cause = (
+            f"still running at {place:#x} after {job.max_cycles} instructions; "
+            "is it an endless loop?"
+        )
+    elif "trap" in ending:
+        cause = _TRAPS.get(ending["trap"], "trap {trap} at {pc:#x}").format(**ending)
+    elif "message" in ending:
+        cause = ending["message"]
+    else:
+        return
+    raise kind(cause, finished.log, finished.stdout)
 
 
 class Spike(Engine):
     name = "spike"
     counts_cycles = False
-    bare_metal = True
     default_max_cycles = 1_000_000_000
 
     def __init__(self, described: InstructionSet, binary: Path) -> None:
@@ -98,94 +112,111 @@ class Spike(Engine):
         if "Spike" not in usage:
             raise InputError(f"{binary} does not answer as Spike does.")
         self.version = usage.partition("\n")[0].split()[-1]
-        own = [file_digest(PLUGIN / "xmodarith.cc"), sources_digest(generate.INCLUDE)]
-        self._described_source = generate.render(PLUGIN / "described.inc.jinja", described)
-        self.identity = digest(file_digest(binary), own, self._described_source)
-        self.plugin = (
-            cached("spike-plugin", [self.identity, HOST_CXX.version], self._build) / "xmodarith.so"
-        )
+        self._has_misaligned_option = "--misaligned" in usage
+        self._system = system.library()
+        self.plugin = spike_plugin.build(binary)
+        self.identity = digest(self.plugin.parent.name, system.identity(), ISA_STRING, described)
+        cached("spike-self-test", [self.plugin.parent.name, system.identity()], self._self_test)
 
-    def _build(self, folder: Path) -> None:
-        headers = self.binary.parents[1] / "include"
-        if not (headers / "riscv" / "extension.h").exists():
-            raise InputError(
-                f"Spike's headers are not in {headers}; name a Spike that has been installed."
-            )
-        (folder / "rvmod").mkdir()
-        (folder / "rvmod" / "described.inc").write_text(self._described_source)
-        includes = [
-            folder,
-            generate.INCLUDE,
-            headers,
-            *(headers / name for name in ("riscv", "fesvr", "softfloat")),
-        ]
-        HOST_CXX.run(
-            *("-std=c++20", "-O1", "-shared", "-fPIC"),
-            f"-D_GLIBCXX_USE_CXX11_ABI={int(_has_new_string_abi(self.binary))}",
-            # Only for quoted includes: Spike has a syscall.h, which must not hide the system's.
-            *(f"-iquote{path}" for path in includes),
-            f"-I{headers}",
-            *(PLUGIN / "xmodarith.cc", "-o", "xmodarith.so"),
-            cwd=folder,
-        )
-        self.plugin = folder / "xmodarith.so"
-        program = Builder("riscv", self.described, bare_metal=True).program([], _SELF_TEST)
+    def _self_test(self, _folder: Path) -> None:
+        program = Builder("riscv", self.described).program([], _SELF_TEST)
         try:
-            if self.run(Job(program, "riscv", "", {}, max_cycles=1)).exit_status != 7 * 8 % 13:
-                raise RunError("mulmod gave a wrong answer")
+            finished = processes.run(self.plain_command(program), timeout=_SELF_TEST_SECONDS)
+            if finished.status != 7 * 8 % 13:
+                raise RunError(f"a test of mulmod ended with {finished.status}", finished.log)
         except RunError as error:
             raise RunError(
                 f"the plug-in does not work with {self.binary}: {error}", error.log
             ) from error
 
+    def _device_tree(self, options: tuple[str, ...], program: Path) -> Path:
+        """Spike's own, with its devices moved out of the way of a program that Linux would load."""
+
+        def build(folder: Path) -> None:
+            tree = processes.run([self.binary, *options, "--dump-dts", program], timeout=60)
+            processors, found, devices = tree.stdout.partition(b"soc {")
+            moved = re.sub(rb"(\breg = <)0x0+ ", rb"\g<1>%#x " % (_DEVICES >> 32), devices)
+            made = processes.run(
+                ["dtc", "-o", "tree.dtb"], folder, stdin=processors + found + moved
+            )
+            if tree.status != 0 or made.status != 0:
+                raise RunError(f"Spike refuses {shlex.join(options)}", tree.log + made.log)
+
+        inputs = [file_digest(self.binary), options, _DEVICES]
+        return cached("spike-devices", inputs, build) / "tree.dtb"
+
+    def _command(self, job: Job, variables: Document, *more: str) -> list[str | Path]:
+        image = image_of(job.program)
+        isa = f"--isa={ISA_STRING}_zvl{job.machine.get('vector', {}).get('vlen', 256)}b"
+        options = (isa, "--misaligned") if self._has_misaligned_option else (f"{isa}_zicclsm",)
+        variables |= {
+            "RVMOD_SPIKE_TABLE": self.library_for(job),
+            "RVMOD_SPIKE_START": _start(image, job.max_cycles),
+        }
+        if not image.is_bare_metal:
+            span = min(image.lowest, _MAPPINGS[0] // 2) + _LARGEST_IMAGE
+            if image.lowest < _FIRST_ADDRESS or image.end > span:
+                raise InputError(
+                    f"{job.program.name} lies from {image.lowest:#x} to {image.end:#x}. "
+                    f"On Spike it must begin from {_FIRST_ADDRESS:#x} to {_MAPPINGS[0] // 2:#x}, "
+                    f"and take at most {_LARGEST_IMAGE >> 30} GiB."
+                )
+            variables["RVMOD_SYSTEM_CALLS"] = self._system
+            memories = ((_FIRST_ADDRESS, _MAPPINGS[1]), _STACK)
+            options += (
+                f"--dtb={self._device_tree(options, job.program)}",
+                "-m" + ",".join(f"{low:#x}:{high - low:#x}" for low, high in memories),
+            )
+        return [
+            "env",
+            *(f"{name}={value}" for name, value in variables.items()),
+            self.binary,
+            *(f"--extlib={self.plugin}", "--extension=xmodarith", "--extension=hosting"),
+            *("--device=hosting", f"--pc={_GATE:#x}", *options, *more, job.program),
+        ]
+
     def plain_command(self, program: Path, *options: str) -> list[str | Path]:
-        extension = (f"--extlib={self.plugin}", "--extension=xmodarith")
-        return [self.binary, *extension, f"--isa={ISA_STRING}", *options, program]
+        """Runs a program that needs no arguments or files, and exits as it does."""
+        return self._command(Job(program, "riscv", "", {}, self.default_max_cycles), {}, *options)
 
     def command(self, job: Job, folder: Path) -> processes.Command:
-        return ["env", f"RVMOD_SPIKE_COUNTS={folder / 'counts'}", *self.plain_command(job.program)]
+        system.write_process(job, folder)
+        variables = {
+            "RVMOD_SPIKE_FOLDER": folder,
+            "RVMOD_SPIKE_COUNTS": folder / "counts",
+            "RVMOD_SPIKE_REPORT": folder / "report.json",
+        }
+        return self._command(job, variables)
 
-    def _where_it_hangs(self, program: Path, folder: Path) -> str:
-        """For a program without our trap handler: run it again briefly, with Spike's log."""
-        log = folder / "log"
-        try:
-            processes.run(self.plain_command(program, "-l", f"--log={log}"), timeout=2)
-        except RunError:
-            text = log.read_text(errors="replace")
-            if trap := re.search(r"exception trap_(\w+), epc 0x0*(\w+)", text):
-                return f"{trap[1].replace('_', ' ')} at 0x{trap[2]}, which nothing handles"
-            if addresses := re.findall(r": 0x0*(\w+) \(", text[-4096:]):
-                return f"still running at 0x{addresses[-1]}; is it an endless loop?"
-        return "the program did not end"
-
-    def run_in(self, job: Job, folder: Path) -> Run:
-        defined = symbols(job.program)
-        if "tohost" not in defined:
-            raise InputError(
-                f"{job.program.name} has no `tohost`: Spike runs only bare-metal programs."
-            )
-        is_ours = "rvmod_trap" in defined
-        try:
-            finished = processes.run(
-                self.command(job, folder), timeout=10 + job.max_cycles / (1e7 if is_ours else 2e8)
-            )
-        except RunError as error:
-            raise RunError(
-                self._where_it_hangs(job.program, folder), error.log, error.output
-            ) from error
-
-        stdout, marked, ending = finished.stdout, b"", b""
-        if is_ours:
-            stdout, marked, ending = finished.stdout.rpartition(_ENDING_MARK)
-        if not (folder / "counts").exists() or (is_ours and not marked):
-            cause = (finished.log.strip().splitlines() or [f"status {finished.status}"])[-1]
-            raise RunError(f"Spike failed: {cause}", finished.log, finished.stdout)
-        is_trap, status, pc, value, count = (
-            _ENDING.unpack_from(ending) if marked else (0, finished.status, 0, 0, 0)
+    def run_in(self, job: Job, folder: Path, echo: processes.Echo | None = None) -> Run:
+        finished = processes.run(
+            self.command(job, folder),
+            timeout=job.timeout(_SLOWEST_INSTRUCTIONS_PER_SECOND),
+            most_output=processes.MOST_OUTPUT,
+            most_memory=_HOST_MEMORY,
+            echo=echo,
         )
-        if is_trap:
-            message = _TRAPS.get(status, f"trap {status} at {{pc:#x}}")
-            raise RunError(message.format(pc=pc, value=value, count=count), output=stdout)
+        report, ending = (
+            json.loads(file.read_text()) if file.exists() else {}
+            for file in (folder / "report.json", folder / "ending.json")
+        )
+        if report.get("stopped"):
+            ending = {"message": system.text_from_hex(report["stopped"])}
+        if not report or not ending:
+            log = system.engine_log(folder) + finished.log
+            words = [line for line in log.splitlines() if not line.startswith("warning")]
+            cause = " ".join(words[-2:]) or f"status {finished.status}"
+            raise RunError(f"Spike could not run the program: {cause}", log, finished.stdout)
+        _check_ending(ending, job, finished)
         lines = map(str.split, (folder / "counts").read_text().splitlines())
-        uses = {name: (int(executed), int(unreduced)) for name, executed, unreduced in lines}
-        return Run(status, stdout, finished.stderr, cycles=0, instructions=count, uses=uses)
+        return system.finished_run(
+            finished,
+            folder,
+            # Bare metal can give any number, and a shell would take 256 for success.
+            min(ending["exit_status"], 255),
+            report["regions"],
+            cycles=0,
+            instructions=ending.get("instructions", 0),
+            uses={name: (int(executed), int(unreduced)) for name, executed, unreduced in lines},
+            units=frozenset(self.instruction_units[index] for index in report["decoded"]),
+        )

@@ -1,0 +1,123 @@
+"""The system that a simulated program sees, which model/os provides on every engine."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from rvmod import paths
+from rvmod.documents import Document, listing
+from rvmod.engines.base import Job, Region, Run
+from rvmod.errors import InputError, RunError
+from rvmod.isa.generate import INCLUDE
+from rvmod.toolchain import processes
+from rvmod.toolchain.cache import cached, digest, file_digest
+from rvmod.toolchain.compilers import HOST_CXX
+
+MOST_FILE_BYTES = 256 << 20  # of all the files that a program reads or writes
+MOST_ARGUMENT_BYTES = 128 << 10
+
+_SOURCES = paths.MODEL / "os"
+_OF_THE_MODEL_ALONE = ("address_space", "elf_loader", "linux")
+
+
+def _shared_files() -> list[Path]:
+    return sorted(file for file in _SOURCES.glob("*.?pp") if file.stem not in _OF_THE_MODEL_ALONE)
+
+
+def identity() -> str:
+    files = [*_shared_files(), paths.MODEL / "error.hpp", INCLUDE / "rvmod" / "system_calls.hpp"]
+    return digest(*map(file_digest, files))
+
+
+def library() -> Path:
+    """The system calls, for gem5 and Spike to load."""
+
+    def build(folder: Path) -> None:
+        sources = (f"-include{file}" for file in _shared_files() if file.suffix == ".cpp")
+        flags = ("-std=c++17", "-O1", "-shared", "-fPIC", "-Wl,-Bsymbolic")
+        includes = (f"-I{paths.MODEL}", f"-I{INCLUDE}", *sources)
+        HOST_CXX.run(*flags, *includes, "-xc++", os.devnull, "-o", "system.so", cwd=folder)
+
+    return cached("system-calls", [identity(), HOST_CXX.version], build) / "system.so"
+
+
+def write_process(job: Job, folder: Path) -> Path:
+    """Describes the run in `folder`, in the form that Process::read takes."""
+    arguments = [os.fsencode(each) for each in job.arguments]
+    if any(b"\0" in each for each in arguments):
+        raise InputError("a program's argument cannot hold a NUL character.")
+    if sum(len(each) + 1 for each in arguments) > MOST_ARGUMENT_BYTES:
+        raise InputError(
+            f"a program's arguments pass the limit of {MOST_ARGUMENT_BYTES >> 10} KiB."
+        )
+    folder = folder.resolve()
+    scratch, empty = folder / "scratch", folder / "empty"
+    for each in (scratch, empty):
+        each.mkdir(exist_ok=True)
+    (folder / "input").write_bytes(job.stdin)
+    values = {
+        "input": folder / "input",
+        "folder": (job.folder or empty).resolve(),
+        "scratch": scratch,
+        "clock_mhz": job.machine.get("clock_mhz", 1000),
+        "most_output": processes.MOST_OUTPUT,
+        "most_memory": processes.MOST_MEMORY,
+        "most_file_bytes": MOST_FILE_BYTES,
+    }
+    entries = [os.fsencode(f"{key}={value}") for key, value in values.items()]
+    entries += [b"argument=" + each for each in arguments]
+    (folder / "process").write_bytes(b"".join(entry + b"\0" for entry in entries))
+    return folder / "process"
+
+
+def _noted(file: Path) -> list[Path]:
+    names = file.read_bytes().split(b"\0")[:-1] if file.exists() else []
+    return [Path(os.fsdecode(name)) for name in dict.fromkeys(names)]
+
+
+def engine_log(folder: Path) -> str:
+    """What gem5 or Spike said itself. It is kept apart from the program's standard error."""
+    log = folder / "log"
+    return log.read_text(errors="replace") if log.exists() else ""
+
+
+def text_from_hex(digits: str) -> str:
+    """Simulators report a program's own words in hexadecimal, since they may hold any bytes."""
+    return bytes.fromhex(digits).decode(errors="backslashreplace")
+
+
+def regions_in(ledger: Iterable[Document]) -> dict[str, Region]:
+    return {
+        text_from_hex(each["name"]): Region(each["calls"], each["cycles"], each["instructions"])
+        for each in ledger
+    }
+
+
+def finished_run(
+    finished: processes.Finished,
+    folder: Path,
+    exit_status: int,
+    ledger: list[Document],
+    **counts: Any,
+) -> Run:
+    """Of a program that has exited. `counts` are further fields of Run."""
+    if unended := [f'"{text_from_hex(each["name"])}"' for each in ledger if each["open"]]:
+        raise RunError(
+            f"the program exited, with status {exit_status}, before rvmod_end of "
+            f"{listing(unended)}",
+            finished.log,
+            finished.stdout,
+        )
+    scratch = folder / "scratch"
+    read = (path for path in _noted(scratch / "read") if not path.is_relative_to(folder.resolve()))
+    written = enumerate(_noted(scratch / "written"))
+    return Run(
+        exit_status,
+        finished.stdout,
+        finished.stderr,
+        regions=regions_in(ledger),
+        files_read=tuple(read),
+        files_written={path: (scratch / str(number)).read_bytes() for number, path in written},
+        **counts,
+    )
