@@ -1,7 +1,6 @@
-/* The shipped kernels' entry, which only calls main. It shares one object with calls.c because the
- * recorded results were measured on exactly those bytes. Users' code starts in start.c. */
+/* The entry of a measured kernel, which only calls main. It shares one object with calls.c because
+ * the recorded results were measured on exactly those bytes. start.c does all that C promises. */
 #if defined(__riscv)
-#ifndef RVMOD_HOSTED
 __asm__(".globl _start\n"
         "_start:\n"
         ".option push\n"
@@ -10,7 +9,6 @@ __asm__(".globl _start\n"
         ".option pop\n"
         "    call main\n"
         "    tail rvmod_exit\n");
-#endif
 #else
 __asm__(".globl _start\n"
         "_start:\n"

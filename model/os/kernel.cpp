@@ -8,8 +8,15 @@
 namespace rvmod {
 
 namespace {
+
 constexpr uint64_t own_id = 100; // of the process, its thread, its user and its group
+
+std::string unsupported(uint64_t number, uint64_t pc)
+{
+    return "unsupported system call " + std::to_string(number) + " at " + hex(pc);
 }
+
+} // namespace
 
 Kernel::Kernel(Guest &guest, const Layout &layout, Process started, int output, int errors)
     : process(std::move(started)), memory(guest), files(process, memory, random, output, errors),
@@ -196,10 +203,8 @@ uint64_t Kernel::other_call(uint64_t number, const uint64_t *a, uint64_t pc)
     case sys::clone:
     case sys::clone3:
     case sys::execve:
-        throw ProgramFault("the program starts another thread or process at " + hex(pc) +
-                           ", and only one is simulated");
-    default:
-        throw ProgramFault("unsupported system call " + std::to_string(number) + " at " + hex(pc));
+        throw ProgramFault(unsupported(number, pc) + ": only one thread is simulated");
+    default: throw ProgramFault(unsupported(number, pc));
     }
 }
 

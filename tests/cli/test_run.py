@@ -84,11 +84,6 @@ def test_c_library_is_linked_when_a_program_calls_it(timed, tmp_path):
     assert (done.returncode, done.stdout) == (0, "7 x\n"), done.stderr
 
 
-def test_spike_says_that_it_has_no_c_library(spike, tmp_path):
-    done = run(tmp_path, 'puts("x");', "--engine", spike.name, prelude="#include <stdio.h>\n")
-    assert (done.returncode, "On Spike there is no C library" in done.stderr) == (2, True)
-
-
 def test_changed_header_is_noticed(tmp_path):
     for status in (3, 4):
         written(tmp_path / "mine.h", f"#define STATUS {status}\n")
@@ -103,12 +98,12 @@ def test_bad_input_gets_status_2_and_its_cause(tmp_path):
     cases = {
         "does not exist": [tmp_path / "absent.c"],
         "does not build": [written(tmp_path / "bad.c", "int main(void) { return }")],
-        "neither a .c file nor an ELF": [written(tmp_path / "text", "hello")],
+        "neither a source file nor an ELF": [written(tmp_path / "text", "hello")],
         "not for 64-bit RISC-V": [shutil.which("true")],
         "link it with -static": [tmp_path / "dynamic"],
         "truncated": [tmp_path / "cut"],
         'Did you mean "o3"': [source, "--core", "03"],
-        "units.mul.delay": [source, "--mul-delay", "0"],
+        "it must be from 1 to 256": [source, "--mul-delay", "0"],
         "Add --engine gem5": [source, "--gem5", "gem5.opt"],
     }
     for message, arguments in cases.items():

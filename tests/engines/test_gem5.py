@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -24,11 +25,11 @@ from rvmod.workloads.protocol import Target
 
 
 def altered_script(monkeypatch, tmp_path, old, new):
-    text = gem5_module.SCRIPT.read_text()
+    folder = shutil.copytree(gem5_module.SCRIPT.parent, tmp_path / "altered")
+    text = (folder / "units.py").read_text()
     assert old in text
-    monkeypatch.setattr(
-        gem5_module, "SCRIPT", written(tmp_path / "altered.py", text.replace(old, new))
-    )
+    written(folder / "units.py", text.replace(old, new))
+    monkeypatch.setattr(gem5_module, "SCRIPT", folder / gem5_module.SCRIPT.name)
 
 
 def mock_gem5(tmp_path, **capabilities):
@@ -87,8 +88,8 @@ def test_chains_take_the_delays_and_intervals_asked_for(name, open_engine, core)
     ("old", "new"),
     [
         (
-            'issueLat=unit["interval"],',
-            'issueLat=unit["interval"], timings=[objects.MinorFUTiming(srcRegsRelativeLats=[2])],',
+            "issueLat=",
+            "timings=[objects.MinorFUTiming(srcRegsRelativeLats=[2])], issueLat=",
         ),
         ("issueInterval=", "# issueInterval="),
     ],
@@ -101,9 +102,7 @@ def test_sweep_is_refused_if_gem5_does_not_keep_a_delay(gem5, monkeypatch, tmp_p
 
 
 def test_delay_left_at_gem5s_default_is_noticed(gem5, monkeypatch, tmp_path):
-    altered_script(
-        monkeypatch, tmp_path, 'opClass=classes[name], opLat=unit["delay"]', "opClass=classes[name]"
-    )
+    altered_script(monkeypatch, tmp_path, "opClass=name, opLat=delay", "opClass=name")
     with pytest.raises(RunError, match="with the delay asked for"):
         run_c(gem5, "o3", "int main(void) { return 0; }")
 
@@ -120,14 +119,15 @@ def test_process_that_hangs_is_ended():
         processes.run(["sleep", "60"], timeout=0.2)
 
 
-def test_pool_goes_to_the_issue_queue_where_gem5_has_one():
+def test_pool_goes_to_the_issue_queue_where_gem5_has_one(monkeypatch):
     """On a mock of gem5 25.1's objects; it shows the script's intent, not that gem5's behaviour."""
     m5 = mock.MagicMock()
+    monkeypatch.syspath_prepend(gem5_module.SCRIPT.parent)
     modules = dict.fromkeys(("m5", "_m5", "_m5.core", "m5.util", "m5.util.convert"), m5)
     with mock.patch.dict(sys.modules, modules):
         script = runpy.run_path(str(gem5_module.SCRIPT))
     cpu = mock.NonCallableMock(spec=[])
-    script["configure_o3"](cpu, load_machine().resolved("o3"), "riscv")
+    script["configure_o3"](cpu, {"machine": load_machine().resolved("o3"), "isa": "riscv"})
     m5.objects.IQUnit.assert_called_once_with(fuPool=m5.objects.FUPool.return_value, numEntries=64)
     assert cpu.instQueues == [m5.objects.IQUnit.return_value]
     assert not hasattr(cpu, "fuPool")

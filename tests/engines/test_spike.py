@@ -3,7 +3,6 @@ import subprocess
 import pytest
 from support import EXAMPLES, build, run_c, written
 
-from rvmod.building.builder import Builder
 from rvmod.engines import spike as spike_module
 from rvmod.engines import spike_plugin
 from rvmod.engines.base import CycleLimitError, Job

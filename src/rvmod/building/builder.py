@@ -1,13 +1,19 @@
 """Compiles freestanding programs for the simulators."""
 
+import contextlib
+import functools
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
 
 from rvmod import paths
 from rvmod.isa import generate
 from rvmod.isa.description import InstructionSet
+from rvmod.toolchain import processes
 from rvmod.toolchain.cache import afresh, cached, digest, file_digest, sources_digest
 from rvmod.toolchain.compilers import FOR_ISA
 from rvmod.toolchain.fingerprints import fingerprint
@@ -34,7 +40,7 @@ ISA_FLAGS = {
 INCLUDES = tuple(paths.KERNELS / name for name in ("include", "programs", "rns", "applications"))
 RUNTIME = paths.KERNELS / "runtime"
 
-_SPIKE_INSTRUCTIONS_PER_TICK = 100
+_NEED_STARTING = (".init_array", ".preinit_array", ".fini_array", ".ctors", ".tdata", ".tbss")
 
 
 class Builder:
@@ -48,10 +54,9 @@ class Builder:
         bare_metal: bool = False,
         instruction_limit: int = 10**9,
     ) -> None:
-        """A bare-metal program stops itself at `instruction_limit`."""
-        self.bare_metal, self._instruction_limit = bare_metal, instruction_limit
+        """The last two arguments do nothing, since every engine runs the same executable."""
         self.compiler = FOR_ISA[isa]
-        self.flags = (*COMMON_FLAGS, *ISA_FLAGS[isa], *flags)
+        self.flags = (*self.compiler.taking(*COMMON_FLAGS, *ISA_FLAGS[isa]), *flags)
         folders = [*generate.include_folders(described), *INCLUDES]
         self.includes = [f"-I{folder}" for folder in folders]
         headers = [sources_digest(folder) for folder in folders]
@@ -109,20 +114,40 @@ class Builder:
             )
             self.compiler.run(*command, cwd=folder)
 
-        script = file_digest(RUNTIME / "bare_metal.ld")
-        inputs = [text, tuple(arguments), libraries, script, *map(file_digest, objects)]
+        inputs = [text, tuple(arguments), libraries, *map(file_digest, objects)]
         return self._kept("programs", "program", inputs, build)
 
     def program(self, objects: Sequence[Path], text: str = "") -> Path:
-        """A static executable with rvmod's runtime."""
-        names = ("bare_metal.c" if self.bare_metal else "linux.c", "print.c", "memory.c")
-        runtime = [self.compile(RUNTIME / name) for name in names]
-        ticks = self._instruction_limit // _SPIKE_INSTRUCTIONS_PER_TICK + 1
-        placement = (f"-T{RUNTIME / 'bare_metal.ld'}", f"-Wl,--defsym=rvmod_timer_limit={ticks}")
-        return self.link([*objects, *runtime], text, placement if self.bare_metal else ())
+        """A static executable with rvmod's runtime. Its `main` takes no arguments."""
+        entry = ("start.c", "calls.c") if any(map(_needs_starting, objects)) else ("linux.c",)
+        return self.link([*objects, *self.runtime(*entry, "print.c", "memory.c")], text)
+
+    @functools.cached_property
+    def has_c_library(self) -> bool:
+        trial = [*self.compiler.command, *self.flags, "-E", "-includestdio.h", "-xc", os.devnull]
+        return processes.run(trial).status == 0
+
+    def runtime(self, *names: str) -> list[Path]:
+        return [self.compile(RUNTIME / name) for name in names]
+
+
+def _needs_starting(code: Path) -> bool:
+    """Whether an object has constructors, destructors or thread-local data."""
+    with code.open("rb") as stream:
+        return any(each.name.startswith(_NEED_STARTING) for each in ELFFile(stream).iter_sections())
 
 
 def symbols(program: Path) -> set[str]:
     with program.open("rb") as stream:
         names = ELFFile(stream).get_section_by_name(".strtab")
         return set(names.data().decode(errors="replace").split("\0")) if names else set()
+
+
+def defined_symbols(code: Path) -> set[str]:
+    """The global names that an object defines. One that is not ELF is left to the linker."""
+    with code.open("rb") as stream, contextlib.suppress(ELFError):
+        table = ELFFile(stream).get_section_by_name(".symtab")
+        if isinstance(table, SymbolTableSection):
+            found = map(table.get_symbol, range(table["sh_info"], table.num_symbols()))
+            return {each.name for each in found if each["st_shndx"] != "SHN_UNDEF"}
+    return set()

@@ -1,9 +1,10 @@
 """Makes an executable of a user's C, C++ and assembly sources, objects and archives."""
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from rvmod.building.builder import RUNTIME, Builder, symbols
+from rvmod.building.builder import Builder, defined_symbols
 from rvmod.building.elf import check_elf
 from rvmod.building.project import Built, Project
 from rvmod.documents import listing
@@ -37,7 +38,7 @@ def _compiled(project: Project, source: Path, flags: Sequence[str]) -> Built:
     language = language_of(source)
     if language is None:
         return Built(source, frozenset([source]))
-    own = [*project.builder.flags, *_USER_FLAGS]
+    own = [*project.builder.flags, *project.builder.compiler.taking(*_USER_FLAGS)]
     if language == "c++":
         own = [flag for flag in own if flag not in _ONLY_FOR_C]
     compiler = RISCV_CXX if language == "c++" else None
@@ -49,16 +50,28 @@ def _linked(
 ) -> Built:
     builder = project.builder
     flags = [*builder.flags, *_STATIC, *flags]
-    if any("_start" in symbols(each) for each in objects if each.suffix == ".o"):
-        return project.link(objects, [*flags, "-nostdlib", "-lgcc"])
-    small = [builder.compile(RUNTIME / name) for name in ("linux.c", "print.c", "memory.c")]
+    defined = {name for each in objects if each.suffix == ".o" for name in defined_symbols(each)}
+    if "_start" in defined:
+        # Nothing is added to a program that is whole by itself.
+        with contextlib.suppress(RunError):
+            return project.link(objects, [*flags, "-nostdlib", "-lgcc"])
+    start, library = ([], ["-nostartfiles"]) if "_start" in defined else (["start.c"], [])
+    small = builder.runtime(*start, "calls.c", "print.c", "strings.c")
     try:
         return project.link([*objects, *small], [*flags, "-nostdlib", "-lgcc"])
     except RunError:
-        hosted = [
-            builder.compile(RUNTIME / name, ["-DRVMOD_HOSTED"]) for name in ("linux.c", "print.c")
-        ]
-        return project.link([*objects, *hosted], [*flags, "-lm"], RISCV_CXX if has_cxx else None)
+        if {"-nostdlib", "-nodefaultlibs", "-nolibc"} & {*flags} or not builder.has_c_library:
+            raise
+    hosted = builder.runtime("calls.c", "print.c", *(["hosted.c"] if start else []))
+    # An object or an archive may hold C++ too, and only a failure to link shows it.
+    drivers = [RISCV_CXX] if has_cxx else [builder.compiler, *[RISCV_CXX] * RISCV_CXX.is_found]
+    errors = []
+    for driver in drivers:
+        try:
+            return project.link([*objects, *hosted], [*flags, *library, "-lm"], driver)
+        except RunError as error:
+            errors.append(error)
+    raise errors[0]
 
 
 def build_program(project: Project, sources: Sequence[Path], flags: Sequence[str] = ()) -> Built:
@@ -70,13 +83,24 @@ def build_program(project: Project, sources: Sequence[Path], flags: Sequence[str
 
 
 def user_program(path: Path, builder: Builder, flags: Sequence[str] = ()) -> Path:
-    """A source file to build, or an ELF file to check."""
-    if not path.is_file():
-        raise InputError(f"{path} does not exist, or is not a file.")
-    if path.suffix.lower() not in LANGUAGES:
-        check_elf(path)
-        return path.resolve()
+    return program_of([path], builder, flags)
+
+
+def program_of(files: Sequence[Path], builder: Builder, flags: Sequence[str] = ()) -> Path:
+    """Sources to build, or one ELF file to check."""
+    for file in files:
+        if not file.is_file():
+            raise InputError(f"{file} does not exist, or is not a file.")
+    if len(files) == 1 and files[0].suffix.lower() not in (*LANGUAGES, *LINKED_AS_THEY_ARE):
+        check_elf(files[0])
+        return files[0].resolve()
+    sources = list(dict.fromkeys(file.absolute() for file in files))
+    # A linker searches an archive only for what the files before it lack.
+    sources.sort(key=lambda file: file.suffix.lower() == ".a")
     try:
-        return build_program(Project(builder, Path()), [path.resolve()], flags).path
+        return build_program(Project(builder, Path()), sources, flags).path
+    except ValueError as error:
+        raise InputError(str(error)) from error
     except RunError as error:
-        raise InputError(f"{path} does not build. {error}\n{error.log}".rstrip()) from error
+        name = files[0] if len(files) == 1 else "the program"
+        raise InputError(f"{name} does not build. {error}\n{error.log}".rstrip()) from error

@@ -64,7 +64,9 @@ class Project:
 
         def build(scratch: Path) -> None:
             notes = [scratch / note for note in _NOTES]
-            noting: list[str | Path] = ["-MD", "-MF", notes[0], "-Xassembler", f"--MD={notes[1]}"]
+            noting: list[str | Path] = ["-MD", "-MF", notes[0]]
+            if not compiler.is_clang:  # whose own assembler keeps no list
+                noting += ["-Xassembler", f"--MD={notes[1]}"]
             if "-c" not in arguments:
                 noting = ["-Xlinker", f"--dependency-file={notes[2]}"]
             output = ("-o", str(scratch / name))

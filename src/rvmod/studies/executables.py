@@ -39,7 +39,7 @@ class Executables:
         isas = {each.subject.isa for each in wanted} - self.projects.keys()
         self.engine.prepare(isas)
         for isa in sorted(isas):
-            builder = Builder(isa, self.study.platform.described, bare_metal=self.engine.bare_metal)
+            builder = Builder(isa, self.study.platform.described)
             self.projects[isa] = Project(builder, self.study.folder)
         pool = ThreadPoolExecutor(jobs)
         try:

@@ -3,6 +3,8 @@
 import functools
 import os
 import platform
+import re
+import shlex
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,16 +12,40 @@ from pathlib import Path
 from rvmod.errors import RunError
 from rvmod.toolchain import processes
 
+# Clang refuses these.
+_ONLY_FOR_GCC = ("-fsched-pressure", "-fno-tree-loop-distribute-patterns")
+
 
 @dataclass(frozen=True)
 class Compiler:
     default_name: str
-    variable: str  # of the environment, which may name another program
+    variable: str  # of the environment, which may name another program, and options for it
     package: str  # Debian's
+    other_names: tuple[str, ...] = ()  # tried in turn
+    target: str = ""  # for a clang that is set up for another
+    beside: "Compiler | None" = None  # the C compiler of whose toolchain it is a part
+
+    @property
+    def _words(self) -> list[str]:
+        if named := os.environ.get(self.variable, "").strip():
+            try:
+                return [named] if shutil.which(named) else shlex.split(named)
+            except ValueError as error:
+                raise RunError(f"${self.variable} is not a command: {error}.") from error
+        if self.beside is not None:
+            program, *options = self.beside._words
+            sibling = re.sub(r"(g)cc(?=[^/]*$)|(clang)(?=[^/]*$)", r"\1\2++", program, count=1)
+            return [sibling, *options] if sibling != program else [self.default_name]
+        names = (self.default_name, *self.other_names)
+        return [next(filter(shutil.which, names), self.default_name)]
 
     @property
     def name(self) -> str:
-        return os.environ.get(self.variable) or self.default_name
+        return self._words[0]
+
+    @property
+    def is_found(self) -> bool:
+        return shutil.which(self.name) is not None
 
     @property
     def path(self) -> str:
@@ -29,14 +55,40 @@ class Compiler:
                 f"{self.name} is not on PATH. Install it (Debian's package is {self.package}), "
                 f"or name another compiler in ${self.variable}."
             )
-        return found
+        return str(Path(found).absolute())
+
+    def _answer(self, *question: str) -> str:
+        return _output(self.path, *self._words[1:], *question)
 
     @property
     def version(self) -> str:
-        return _version(self.path)
+        return self._answer("--version").partition("\n")[0]
+
+    @property
+    def is_clang(self) -> bool:
+        return "__clang__" in self._answer("-dM", "-E", "-xc", os.devnull)
+
+    @property
+    def command(self) -> list[str]:
+        words = [self.path, *self._words[1:]]
+        if self.target and self.is_clang:
+            words.append("-Qunused-arguments")
+            if not self._answer("-dumpmachine").startswith(self.target.partition("-")[0]):
+                words.append(f"--target={self.target}")
+        return words
+
+    def taking(self, *flags: str) -> tuple[str, ...]:
+        """Those of rvmod's own flags that it knows."""
+        return tuple(flag for flag in flags if flag not in _ONLY_FOR_GCC or not self.is_clang)
+
+    def tool(self, name: str) -> str | None:
+        """One of its binutils, such as objdump."""
+        named = _output(*self.command, f"-print-prog-name={name}").strip()
+        choices = [named] * Path(named).is_absolute() + [f"{self.target}-{name}", f"llvm-{name}"]
+        return next(filter(None, map(shutil.which, choices)), None)
 
     def run(self, *arguments: str | Path, cwd: Path) -> str:
-        finished = processes.run([self.path, *arguments], cwd)
+        finished = processes.run([*self.command, *arguments], cwd)
         if finished.status != 0:
             errors = [line for line in finished.log.splitlines() if _is_error(line)]
             cause = (errors or finished.log.splitlines() or [f"status {finished.status}"])[0]
@@ -49,16 +101,29 @@ def _is_error(line: str) -> bool:
 
 
 @functools.cache
-def _version(path: str) -> str:
-    return processes.run([path, "--version"]).stdout.decode().partition("\n")[0]
+def _output(*command: str) -> str:
+    return processes.run(command).stdout.decode(errors="surrogateescape")
 
 
-RISCV = Compiler("riscv64-linux-gnu-gcc", "RVMOD_RISCV_CC", "gcc-riscv64-linux-gnu")
-RISCV_CXX = Compiler("riscv64-linux-gnu-g++", "RVMOD_RISCV_CXX", "g++-riscv64-linux-gnu")
+RISCV = Compiler(
+    "riscv64-linux-gnu-gcc",
+    "RVMOD_RISCV_CC",
+    "gcc-riscv64-linux-gnu",
+    ("riscv64-unknown-linux-gnu-gcc", "riscv64-unknown-elf-gcc", "riscv64-elf-gcc"),
+    target="riscv64-linux-gnu",
+)
+RISCV_CXX = Compiler(
+    "riscv64-linux-gnu-g++",
+    "RVMOD_RISCV_CXX",
+    "g++-riscv64-linux-gnu",
+    target=RISCV.target,
+    beside=RISCV,
+)
 X86 = Compiler(
     "x86_64-linux-gnu-gcc",
     "RVMOD_X86_CC",
     "gcc" if platform.machine() == "x86_64" else "gcc-x86-64-linux-gnu",
+    target="x86_64-linux-gnu",
 )
 HOST_C = Compiler("gcc", "RVMOD_CC", "gcc")
 HOST_CXX = Compiler("g++", "RVMOD_CXX", "g++")

@@ -22,17 +22,21 @@ class Fingerprint:
 
 def fingerprint(compiler: Compiler, flags: Sequence[str]) -> Fingerprint:
     """Of the driver, of the programs and libraries that it would use, and of their options."""
-    driver = Path(compiler.path)
+    driver, command = Path(compiler.path), compiler.command
     # -save-temps gives the files between the passes fixed names; -### writes none of them.
     trial = (*flags, "-###", "-save-temps", "-nostdlib", "-xc", os.devnull, "-o", "program")
-    passes = [line for line in processes.run([driver, *trial]).log.splitlines() if line[:1] == " "]
+    passes = [
+        line for line in processes.run([*command, *trial]).log.splitlines() if line[:1] == " "
+    ]
     commands = [shlex.split(line) for line in passes]
     asked = (
-        processes.run([driver, *flags, question]).stdout.decode(errors="surrogateescape").strip()
+        processes.run([*command, *flags, question]).stdout.decode(errors="surrogateescape").strip()
         for question in ("-print-prog-name=ld", "-print-libgcc-file-name")
     )
     used = [shutil.which(name) or name for name in (*(words[0] for words in commands), *asked)]
-    contents = [lasting_digest(Path(name)) for name in (compiler.path, *used) if Path(name).is_file()]
+    contents = [
+        lasting_digest(Path(name)) for name in (compiler.path, *used) if Path(name).is_file()
+    ]
     options = [word for words in commands for word in words if "/" not in word]
     with driver.open("rb") as stream:
         is_script = stream.read(2) == b"#!"
