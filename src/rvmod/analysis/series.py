@@ -214,5 +214,4 @@ class Survey:
         return list(series) if fullest <= most or not main else main
 
     def caption(self, points: Iterable[Speedup]) -> str:
-        """Of a table or figure that names its own axes."""
-        return caption(self.results, (point.row for point in points), self.results.axes)
+        return caption(self.results, (point.row for point in points))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from rvmod.analysis.configurations import every_configuration
 from rvmod.analysis.figures import MOST_BARS, SPEEDUP, Bar, Bars
 from rvmod.analysis.labels import CORE_NAMES, applies, counted
-from rvmod.analysis.legend import BASELINE, PROGRAM, REGION, VARIANT, Facts, Legend, facts_of
+from rvmod.analysis.legend import BASELINE, PROGRAM, REGION, Facts, Legend, facts_of
 from rvmod.analysis.section import Headline, Rank, Section
 from rvmod.analysis.series import AREA, HARDWARE, Survey, geometric_mean, grouped
 from rvmod.analysis.speedups import Speedup, matching
@@ -17,6 +17,7 @@ from rvmod.results.rows import Results
 
 MEAN = "geometric mean"
 _ALWAYS = (PROGRAM, HARDWARE, AREA)
+_OF_A_PROGRAM = (PROGRAM, BASELINE, AREA)  # may differ within a mean
 _MOST_NAMED = 4  # programs, in the opening sentence
 _MOST_ON_SCREEN = 10
 
@@ -72,10 +73,18 @@ def _mean(lines: Sequence[Line], over: str, is_main: bool) -> Line:
 def _means(lines: Sequence[Line]) -> list[Line]:
     """Over the programs that have a region, or else over the regions of the one program."""
     if len({line.facts[PROGRAM] for line in lines}) > 1:
-        alike = grouped(lines, lambda line: _without(line.facts, PROGRAM, BASELINE, AREA)).values()
+        alike = grouped(lines, lambda line: _without(line.facts, *_OF_A_PROGRAM)).values()
         means = [
             _mean(own, PROGRAM, all(line.is_main for line in own)) for own in alike if len(own) > 1
         ]
+        main = (line for line in lines if line.is_main)
+        for own in grouped(
+            main, lambda line: _without(line.facts, *_OF_A_PROGRAM, REGION)
+        ).values():
+            regions = dict.fromkeys(str(line.facts[REGION]) for line in own)
+            if len(regions) > 1:
+                mean = _mean(own, PROGRAM, is_main=True)
+                means.append(replace(mean, facts=mean.facts | {REGION: listing(regions)}))
     else:
         marked = (line for line in lines if line.facts[REGION] != TOTAL)
         alike = grouped(marked, lambda line: _without(line.facts, REGION)).values()
@@ -85,7 +94,7 @@ def _means(lines: Sequence[Line]) -> list[Line]:
 
 def _table(survey: Survey, lines: Sequence[Line], with_cycles: bool) -> Table:
     legend = Legend([line.facts for line in lines], _ALWAYS)
-    everyone = len(survey.main_regions)
+    everyone = len(survey.results.comparisons)
     rows: list[list[Cell]] = []
     for line in lines:
         facts = dict(line.facts)
@@ -133,12 +142,11 @@ def _sentence(survey: Survey, lines: Sequence[Line]) -> str:
         many = len(best.programs) > _MOST_NAMED
         facts[PROGRAM] = counted(len(best.programs), "program") if many else listing(best.programs)
     values = listing(f"{best.value(core):.2f} on {CORE_NAMES[core]}" for core in best.by_core)
-    rivals = {(line.facts[VARIANT], line.facts.get(HARDWARE)) for line in main}
+    rivals = [line for line in main if merit(line)[:2] == merit(best)[:2]]
     asides = [f"the {MEAN}"] * bool(best.programs)
     if len(rivals) > 1:
-        circuit = " on a circuit" if merit(best)[0] else ""
-        asides.append(f"the best{circuit} of {len(rivals)} contenders")
-    aside = f" ({', and '.join(asides)})" if asides else ""
+        asides.append(f"the best of {len(rivals)} contenders")
+    aside = f" ({'; '.join(asides)})" if asides else ""
     return f"The speedup of {Legend([facts]).subject} is {values}{aside}."
 
 

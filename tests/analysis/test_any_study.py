@@ -1,0 +1,307 @@
+"""The generic report, on rows whose speedups are known by construction."""
+
+import csv
+import html
+import io
+import re
+from dataclasses import asdict
+from itertools import product
+
+import pytest
+from rich.console import Console
+
+from rvmod.analysis.report import gather
+from rvmod.analysis.screen import print_summary
+from rvmod.analysis.speedups import speedups
+from rvmod.analysis.writing import write_report, write_tables
+from rvmod.results.comparisons import Comparison
+from rvmod.results.reports import remove_report
+from rvmod.results.rows import Results, as_frame
+
+USUAL = {"mul_delay": 3, "addmod_delay": 2, "mulmod_delay": 4, "hardware": "assumed"}
+DEFAULTS = {
+    "minor": USUAL | {"div_delay": 9, "o3_width": 8, "l1d_ways": 4},
+    "o3": USUAL | {"div_delay": 20, "o3_width": 8, "l1d_ways": 4},
+}
+
+
+def row(variant, cycles, program="kem", core="minor", region="total", **others):
+    kernel = {"kernel": "none", "word": "none", "extension": "none", "channels": None}
+    return {
+        **{"engine": "model", "isa": "riscv", "core": core, **kernel, **USUAL},
+        **{"cycles": cycles, "instructions": 1, "status": "ok", "reason": "", "warning": ""},
+        **{"added_area": None, "program": program, "variant": variant, "region": region},
+        **others,
+    }
+
+
+def results_of(rows, swept=(), ignores=(), varied=None, **known):
+    comparisons = [
+        Comparison(name, {"program": name}, ("variant",), {"variant": "stock"}, ignores)
+        for name in dict.fromkeys(each["program"] for each in rows)
+    ]
+    provenance = {
+        **{"study": "s.toml", "rvmod": "0", "engine": "model", "engine_version": "0"},
+        **{"engine_sha256": "0", "compilers": {}, "machine_name": "default"},
+        "axis_defaults": DEFAULTS,
+        "grids": [dict.fromkeys(("program", *swept))],
+        "comparisons": list(map(asdict, comparisons)),
+        **known,
+    }
+    return Results(as_frame(rows, provenance), provenance, {}, varied and as_frame(varied, {}))
+
+
+def table(report, name):
+    (found,) = (each for each, _ in report.tables if each.name == name)
+    return [dict(zip(found.headings, cells, strict=True)) for cells in found.rows]
+
+
+def screen(report, tmp_path):
+    console = Console(file=io.StringIO(), width=80)
+    print_summary(report, tmp_path / "report.html", console)
+    return console.file.getvalue()
+
+
+def test_speedup_is_over_the_fastest_ok_baseline_on_the_same_modulus():
+    baselines = [
+        row("a", 900, modulus_bits=256),
+        row("b", 600, modulus_bits=256),
+        row("c", 10, modulus_bits=256, status="failed"),
+        row("d", 20, modulus_bits=255),
+        row("e", 30, modulus_bits=256, core="o3"),
+    ]
+    ours = [row("x", 200, modulus_bits=256), row("y", 200, modulus_bits=512)]
+    (found,) = speedups(ours, baselines, same=["core"])
+    assert (found.row["variant"], found.baseline["variant"], found.value) == ("x", "b", 3)
+
+
+@pytest.mark.parametrize(("ignores", "paired"), [((), [4]), (("mulmod_delay",), [4, 9])])
+def test_baseline_serves_another_delay_only_on_evidence_that_it_ignores_it(ignores, paired):
+    rows = [row("stock", 100), row("new", 50), row("new", 80, mulmod_delay=9)]
+    report = gather(results_of(rows, ["mulmod_delay"], ignores))
+    assert [each["mulmod_delay"] for each in table(report, "every-speedup")] == paired
+    remarks = [text for section in report.sections for text in section.remarks]
+    assert any("No speedup is given for 1 row" in text for text in remarks) == (not ignores)
+
+
+def test_geometric_mean_is_over_programs_and_says_which_when_one_failed():
+    rows = [row("stock", 800, name) for name in "abc"]
+    rows += [row("new", 400, "a"), row("new", 100, "b"), row("new", 200, "c")]
+    whole = gather(results_of(rows))
+    assert {each["program"]: each["speedup on Minor"] for each in table(whole, "speedups")} == (
+        pytest.approx({"a": 2, "b": 8, "c": 4, "geometric mean": 4})
+    )
+    assert "in a, b and c is 4.00 on Minor (the geometric mean)" in whole.headline().sentence
+    rows[-2] |= {"status": "failed", "reason": "it prints 7, not 8"}
+    part = gather(results_of(rows))
+    last = table(part, "speedups")[-1]
+    assert last["program"] == "geometric mean of a and c"
+    assert last["speedup on Minor"] == pytest.approx(8**0.5)
+    assert table(part, "failures")[0]["reason"] == "it prints 7, not 8"
+
+
+@pytest.mark.parametrize(
+    ("regions", "words"),
+    [
+        ({"outer": (90, 30), "left": (40, 20), "right": (45, 5)}, "in kem, region outer is 3.00"),
+        ({"keys": (30, 10), "enc": (30, 10), "dec": (35, 5)}, "in kem is 2.00"),
+        ({}, "in kem is 2.00"),
+    ],
+)
+def test_opening_is_of_a_region_that_outlasts_the_others_or_else_of_the_run(regions, words):
+    rows = [
+        row(variant, cycles, region=region)
+        for region, pair in (regions | {"total": (120, 60)}).items()
+        for variant, cycles in zip(("stock", "new"), pair, strict=True)
+    ]
+    assert words in gather(results_of(rows)).headline().sentence
+
+
+def test_programs_with_regions_of_their_own_open_with_the_mean_of_those():
+    rows = [
+        row(variant, cycles, name, region=region)
+        for name, marked, fast in (("a", "ntt", 50), ("b", "fft", 200))
+        for region, pair in {marked: (400, fast), "total": (900, 900)}.items()
+        for variant, cycles in zip(("stock", "new"), pair, strict=True)
+    ]
+    assert "a and b, region ntt and fft is 4.00" in gather(results_of(rows)).headline().sentence
+
+
+def delays(cycles, baseline=lambda delay: 1000):
+    rows = [row("stock", baseline(delay), mulmod_delay=delay) for delay in cycles]
+    rows += [row("new", count, mulmod_delay=delay) for delay, count in cycles.items()]
+    return gather(results_of(rows, ["mulmod_delay"]))
+
+
+@pytest.mark.parametrize(
+    ("cycles", "expected", "words"),
+    [
+        ({2: 500, 4: 600, 20: 1400}, (4, 20, 12), "about 12.0"),
+        ({2: 500, 4: 1000, 9: 900}, (2, 4, 4), "about 4.0"),
+        ({2: 500, 9: 900}, (9, None, None), "above 9"),
+        ({2: 1001, 9: 1500}, (None, 2, None), "no gain at 2"),
+    ],
+)
+def test_break_even_lies_where_the_cycles_cross_the_baselines(cycles, expected, words):
+    report = delays(cycles)
+    (found,) = table(report, "break-even-delay")
+    assert tuple(found.values())[-3:] == pytest.approx(expected)
+    assert words in report.findings[0]
+
+
+def test_unit_that_the_baseline_uses_too_has_no_break_even():
+    report = delays({2: 500, 20: 1400}, baseline=lambda delay: 1000 + delay)
+    assert "break-even-delay" not in {each.name for each, _ in report.tables}
+
+
+def test_each_axis_is_swept_with_the_others_at_their_defaults():
+    rows = [
+        row(variant, cycles, mulmod_delay=delay, l1d_ways=ways)
+        for delay, ways in product((2, 4, 8), (1, 4))
+        for variant, cycles in (("stock", 6400), ("new", 100 * delay * ways))
+    ]
+    report = gather(results_of(rows, ["mulmod_delay", "l1d_ways"]))
+    assert list(table(report, "speedup-by-mulmod_delay")[0].values())[-3:] == [8, 4, 2]
+    assert list(table(report, "speedup-by-l1d_ways")[0].values())[-2:] == [16, 4]
+    assert "at mulmod_delay 4, l1d_ways 4 is 4.00" in report.headline().sentence
+
+
+def test_circuit_is_shown_with_its_area_and_leads_over_an_assumed_unit():
+    rows = [row("stock", 1000), row("new", 250)]
+    rows += [row("new", 500, hardware="barrett", mulmod_delay=10, added_area=2.75)]
+    report = gather(results_of(rows, ["hardware"], ("hardware", "mulmod_delay")))
+    shown = [
+        (each["hardware"], each["added_area"], each["speedup on Minor"])
+        for each in table(report, "speedups")
+    ]
+    assert shown == [("assumed", None, 4), ("barrett", 2.75, 2)]
+    assert "hardware barrett, added_area 2.75, mulmod_delay 10 is 2.00" in (
+        report.headline().sentence
+    )
+
+
+@pytest.mark.parametrize(
+    ("values", "machine"),
+    [
+        ({"minor": 20}, "default, div_delay 20"),
+        ({"o3": 20}, "default"),
+        ({"minor": 9, "o3": 20}, "default"),
+        ({"minor": 20, "o3": 20}, "default, div_delay 20 on Minor"),
+        ({"minor": 30, "o3": 30}, "default, div_delay 30"),
+    ],
+)
+def test_caption_names_a_value_that_is_not_its_own_cores_default(values, machine):
+    rows = [
+        row(variant, 100, core=core, div_delay=delay)
+        for core, delay in values.items()
+        for variant in ("stock", "new")
+    ]
+    report = gather(results_of(rows, ["div_delay"]))
+    assert report.source.endswith(f"Machine: {machine}.")
+    assert report.tables[0][0].source == report.source
+
+
+def test_caption_names_what_a_machine_file_changed():
+    changes = {core: {"l2_ways": 8} for core in DEFAULTS}
+    rows = [row("stock", 2), row("new", 1)]
+    report = gather(results_of(rows, machine_name="mine.toml", machine_changes=changes))
+    assert report.tables[0][0].source.endswith("Machine: mine.toml, l2_ways 8.")
+
+
+def sensitive(changes):
+    varied = [
+        row(variant, count, core="o3", varied=axis, value=value)
+        for (axis, value), pair in changes.items()
+        for variant, count in zip(("stock", "new"), pair, strict=True)
+    ]
+    rows = [row("stock", 1200, core="o3"), row("new", 1000, core="o3")]
+    return gather(results_of(rows, varied=varied))
+
+
+def test_machine_values_are_ranked_by_their_effect_on_the_speedup_not_on_the_cycles():
+    report = sensitive(
+        {
+            ("l1d_ways", 2): (12000, 10000),
+            ("o3_width", 4): (1320, 1000),
+            ("o3_width", 12): (1210, 1000),
+            ("div_delay", 10): (900, 1000),
+        }
+    )
+    ranked = [
+        (
+            each["machine value"],
+            each["from"],
+            each["to"],
+            round(each["change (%)"]),
+            each["reverses"],
+        )
+        for each in table(report, "sensitivity")
+    ]
+    assert ranked == [
+        ("div_delay", 20, 10, -25, "yes"),
+        ("o3_width", 8, 4, 10, "no"),
+        ("l1d_ways", 4, 2, 0, "no"),
+    ]
+    assert "goes from 1.20 to 0.90" in report.findings[0]
+    assert "div_delay reverses the answer: it turns a gain into a loss" in report.findings[1]
+
+
+def test_report_says_when_no_machine_value_reverses_the_speedup():
+    assert "No value that was tried" in sensitive({("o3_width", 4): (1100, 1000)}).findings[1]
+
+
+def test_each_warning_is_shown_once_with_its_rows(tmp_path):
+    rows = [row("stock", 5, warning="it does next to no work"), row("new", 50)]
+    report = gather(results_of(rows))
+    assert table(report, "warnings") == [
+        {"rows": 1, "with": "variant stock", "warning": "it does next to no work"}
+    ]
+    assert "it does next to no work" in screen(report, tmp_path)
+
+
+def test_program_without_a_variant_gets_its_cycles():
+    report = gather(results_of([row("stock", 70), row("stock", 90, core="o3")]))
+    assert [each["cycles"] for each in table(report, "configurations")] == [70, 90]
+
+
+def test_large_study_is_one_screen_that_keeps_its_mean(tmp_path):
+    rows = [
+        row(variant, cycles, f"program-{number}", core)
+        for number, core in product(range(50), DEFAULTS)
+        for variant, cycles in (("stock", 300), ("new", 100))
+    ]
+    lines = screen(gather(results_of(rows)), tmp_path).splitlines()
+    assert len(lines) <= 21
+    assert any(re.fullmatch(r"geometric mean +3.00 +3.00", line) for line in lines)
+
+
+def test_page_opens_with_a_sentence_and_a_figure_and_users_text_stays_text(tmp_path):
+    name = r"=<b>$\bad{$&_"
+    rows = [
+        row(variant, count, name, mulmod_delay=delay)
+        for delay in (4, 8)
+        for variant, count in (("stock", 600), ("_new", 100 * delay))
+    ]
+    write_report(gather(results_of(rows, ["mulmod_delay"])), tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    opening, rest = page.split("<nav>")
+    assert opening.count("<img") == 1
+    assert f"_new over stock in {name}, at mulmod_delay 4 is 1.50" in html.unescape(opening)
+    assert "<b>" not in page
+    links = re.findall(r'href="#([^"]+)"', rest)
+    assert {"table-speedups", "figure-speedup-by-mulmod_delay"} <= set(links)
+    assert all(page.count(f'id="{link}"') == 1 for link in links)
+    assert "kawamura" not in page.lower()
+    with (tmp_path / "tables" / "speedups.csv").open() as stream:
+        assert next(csv.DictReader(stream))["program"] == f"'{name}"
+    for part in ("speedups", "speedup-by-mulmod_delay", "break-even-delay"):
+        for file in (f"tables/{part}.tex", f"tables/{part}.csv", f"figures/{part}.pdf"):
+            assert (tmp_path / file).stat().st_size > 0
+
+
+def test_removing_a_report_takes_all_of_its_files_and_none_of_the_users(tmp_path):
+    write_tables(delays({2: 500, 9: 900}), tmp_path)
+    (tmp_path / "tables" / "mine.csv").write_text("mine")
+    assert remove_report(tmp_path)
+    assert [file.name for file in tmp_path.rglob("*") if file.is_file()] == ["mine.csv"]
+    assert not remove_report(tmp_path)
