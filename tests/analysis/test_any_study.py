@@ -91,7 +91,7 @@ def test_geometric_mean_is_over_programs_and_says_which_when_one_failed():
     assert {each["program"]: each["speedup on Minor"] for each in table(whole, "speedups")} == (
         pytest.approx({"a": 2, "b": 8, "c": 4, "geometric mean": 4})
     )
-    assert "in a, b and c is 4.00 on Minor (the geometric mean)" in whole.headline().sentence
+    assert "4.00 on Minor, in a, b and c; that is a geometric mean" in whole.headline().sentence
     rows[-2] |= {"status": "failed", "reason": "it prints 7, not 8"}
     part = gather(results_of(rows))
     last = table(part, "speedups")[-1]
@@ -103,9 +103,12 @@ def test_geometric_mean_is_over_programs_and_says_which_when_one_failed():
 @pytest.mark.parametrize(
     ("regions", "words"),
     [
-        ({"outer": (90, 30), "left": (40, 20), "right": (45, 5)}, "in kem, region outer is 3.00"),
-        ({"keys": (30, 10), "enc": (30, 10), "dec": (35, 5)}, "in kem is 2.00"),
-        ({}, "in kem is 2.00"),
+        (
+            {"outer": (90, 30), "left": (40, 20), "right": (45, 5)},
+            "3.00 on Minor, in kem (region outer).",
+        ),
+        ({"keys": (30, 10), "enc": (30, 10), "dec": (35, 5)}, "2.00 on Minor, in kem."),
+        ({}, "2.00 on Minor, in kem."),
     ],
 )
 def test_opening_is_of_a_region_that_outlasts_the_others_or_else_of_the_run(regions, words):
@@ -124,7 +127,10 @@ def test_programs_with_regions_of_their_own_open_with_the_mean_of_those():
         for region, pair in {marked: (400, fast), "total": (900, 900)}.items()
         for variant, cycles in zip(("stock", "new"), pair, strict=True)
     ]
-    assert "a and b, region ntt and fft is 4.00" in gather(results_of(rows)).headline().sentence
+    assert (
+        "4.00 on Minor, in a and b (region ntt and fft)"
+        in gather(results_of(rows)).headline().sentence
+    )
 
 
 def delays(cycles, baseline=lambda delay: 1000):
@@ -163,7 +169,7 @@ def test_each_axis_is_swept_with_the_others_at_their_defaults():
     report = gather(results_of(rows, ["mulmod_delay", "l1d_ways"]))
     assert list(table(report, "speedup-by-mulmod_delay")[0].values())[-3:] == [8, 4, 2]
     assert list(table(report, "speedup-by-l1d_ways")[0].values())[-2:] == [16, 4]
-    assert "at mulmod_delay 4, l1d_ways 4 is 4.00" in report.headline().sentence
+    assert "4.00 on Minor, in kem at mulmod_delay 4, l1d_ways 4" in report.headline().sentence
 
 
 def test_circuit_is_shown_with_its_area_and_leads_over_an_assumed_unit():
@@ -175,7 +181,7 @@ def test_circuit_is_shown_with_its_area_and_leads_over_an_assumed_unit():
         for each in table(report, "speedups")
     ]
     assert shown == [("assumed", None, 4), ("barrett", 2.75, 2)]
-    assert "hardware barrett, added_area 2.75, mulmod_delay 10 is 2.00" in (
+    assert "2.00 on Minor, in kem at hardware barrett, added_area 2.75, mulmod_delay 10" in (
         report.headline().sentence
     )
 
@@ -243,7 +249,7 @@ def test_machine_values_are_ranked_by_their_effect_on_the_speedup_not_on_the_cyc
         ("l1d_ways", 4, 2, 0, "no"),
     ]
     assert "goes from 1.20 to 0.90" in report.findings[0]
-    assert "div_delay reverses the answer: it turns a gain into a loss" in report.findings[1]
+    assert "div_delay reverses the answer, turning a gain into a loss" in report.findings[1]
 
 
 def test_report_says_when_no_machine_value_reverses_the_speedup():
@@ -286,7 +292,9 @@ def test_page_opens_with_a_sentence_and_a_figure_and_users_text_stays_text(tmp_p
     page = (tmp_path / "report.html").read_text()
     opening, rest = page.split("<nav>")
     assert opening.count("<img") == 1
-    assert f"_new over stock in {name}, at mulmod_delay 4 is 1.50" in html.unescape(opening)
+    assert f"_new over stock is 1.50 on Minor, in {name} at mulmod_delay 4" in html.unescape(
+        opening
+    )
     assert "<b>" not in page
     links = re.findall(r'href="#([^"]+)"', rest)
     assert {"table-speedups", "figure-speedup-by-mulmod_delay"} <= set(links)

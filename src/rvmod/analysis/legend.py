@@ -63,19 +63,30 @@ class Legend:
         return _in_words(own) or str(facts[VARIANT])
 
     @property
+    def variant(self) -> str:
+        return str(self.shared.get(VARIANT, "each variant"))
+
+    @property
+    def baseline(self) -> str:
+        return str(self.shared.get(BASELINE, "its baseline"))
+
+    @property
+    def place(self) -> str:
+        """Where every line is, such as " in mlkem (region ntt) at mulmod_delay 4"."""
+        rest = {
+            name: value for name, value in self.shared.items() if name not in (VARIANT, BASELINE)
+        }
+        program, region = rest.pop(PROGRAM, None), rest.pop(REGION, TOTAL)
+        place = f" in {program}" if program else ""
+        if region != TOTAL:
+            place += f" (region {region})" if program else f" in region {region}"
+        if AREA in rest:
+            rest[AREA] = f"{rest[AREA]:.2f}"
+        return f"{place} at {settings(rest)}" if rest else place
+
+    @property
     def subject(self) -> str:
-        """What every line is of, such as "mulmod over stock in mlkem, at mulmod_delay 4"."""
-        shared = dict(self.shared)
-        variant, baseline = (
-            shared.pop(VARIANT, "each variant"),
-            shared.pop(BASELINE, "its baseline"),
-        )
-        place = f" in {shared.pop(PROGRAM)}" if PROGRAM in shared else ""
-        if (region := shared.pop(REGION, TOTAL)) != TOTAL:
-            place += f", region {region}"
-        if AREA in shared:
-            shared[AREA] = f"{shared[AREA]:.2f}"
-        return f"{variant} over {baseline}{place}" + (f", at {settings(shared)}" if shared else "")
+        return f"{self.variant} over {self.baseline}{self.place}"
 
     @property
     def notes(self) -> list[str]:

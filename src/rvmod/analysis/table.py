@@ -69,7 +69,7 @@ class Table:
         """At most `count` rows, of which one marks the gap."""
         if len(self.rows) <= count:
             return self
-        last = (count - 1) // 2
+        last = count // 2
         gap = ["...", *[""] * (len(self.headings) - 1)]
         return replace(self, rows=[*self.rows[: count - 1 - last], gap, *self.rows[-last:]])
 

@@ -14,6 +14,7 @@ from rvmod.documents import axis_named, listing
 from rvmod.results.rows import Results
 
 _NAME, _TITLE = "break-even-delay", "Break-even delay"
+_AXIS = "axis"
 _UNITS_OF_EVERY_ROW = ("mul", "addmod", "mulmod")
 
 
@@ -64,12 +65,12 @@ def _crossings(survey: Survey) -> Iterator[Crossing]:
             if len(cycles) > 1 and len(baselines) == 1:
                 at = next((at for at, each in enumerate(points) if each.value <= 1), len(points))
                 around = [None, *points, None][at : at + 2]
-                facts = {"unit": unit} | facts_of(survey, series, points)
+                facts = {_AXIS: axis} | facts_of(survey, series, points)
                 yield Crossing(series, axis, facts, *around)
 
 
 def _table(survey: Survey, crossings: Sequence[Crossing]) -> Table:
-    legend = Legend([each.facts for each in crossings], (PROGRAM, "unit"))
+    legend = Legend([each.facts for each in crossings], (PROGRAM, _AXIS))
     rows: list[list[Cell]] = [
         [
             *legend.cells(each.facts),
@@ -92,11 +93,12 @@ def _figure(survey: Survey, every: Sequence[Crossing]) -> Bars:
     drawn = set(survey.to_draw([each.series for each in every], MOST_BARS // 2))
     crossings = [each for each in every if each.series in drawn]
     legend = Legend([each.facts for each in crossings])
+    title = f"Break-even {legend.shared.pop(_AXIS, 'delay')}: {legend.subject}"
     groups: dict[str, dict[str, Bar]] = {}
     for each in crossings:
         groups.setdefault(legend.label(each.facts), {})[CORE_NAMES[each.series.core]] = each.bar
     quantity = "delay at which the gain ends (cycles, interpolated)"
-    return Bars(_NAME, f"{_TITLE}: {legend.subject}", quantity, groups, _table(survey, crossings))
+    return Bars(_NAME, title, quantity, groups, _table(survey, crossings))
 
 
 def _finding(survey: Survey, every: Sequence[Crossing]) -> list[str]:

@@ -1,7 +1,7 @@
 """How far each value of the machine moves the speedup, and whether it reverses it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rvmod.analysis.figures import Bar, Bars
@@ -48,11 +48,12 @@ class Move:
 
     @property
     def in_words(self) -> str:
-        was = f", not {self.usual}" if self.usual is not None else ""
+        was = f" (from {self.usual})" if self.usual is not None else ""
+        legend = Legend([self.facts])
         return (
-            f"With {self.axis} {self.after.row[_VALUE]}{was}, the speedup of "
-            f"{Legend([self.facts]).subject} on {CORE_NAMES[self.series.core]} goes from "
-            f"{self.before.value:.2f} to {self.after.value:.2f}."
+            f"at {self.after.row[_VALUE]}{was}, {legend.variant}'s speedup on "
+            f"{CORE_NAMES[self.series.core]} goes from {self.before.value:.2f} to "
+            f"{self.after.value:.2f}{legend.place}."
         )
 
 
@@ -77,13 +78,20 @@ def _moves(survey: Survey, varied: Sequence[Row]) -> Iterator[Move]:
                     yield Move(series, before, after, usual, facts)
 
 
-def _table(survey: Survey, name: str, title: str, moves: Sequence[Move], note: str) -> Table:
+def _table(
+    survey: Survey,
+    name: str,
+    title: str,
+    moves: Sequence[Move],
+    note: str,
+    reverses: Callable[[Move], bool] = lambda move: move.reverses,
+) -> Table:
     legend = Legend([each.facts for each in moves], (PROGRAM,))
     rows: list[list[Cell]] = [
         [
             *(each.axis, each.usual, each.after.row[_VALUE], CORE_NAMES[each.series.core]),
             *legend.cells(each.facts),
-            *(each.before.value, each.after.value, each.percent, "yes" if each.reverses else "no"),
+            *(each.before.value, each.after.value, each.percent, "yes" if reverses(each) else "no"),
         ]
         for each in moves
     ]
@@ -95,7 +103,7 @@ def _table(survey: Survey, name: str, title: str, moves: Sequence[Move], note: s
 
 def _figure(ranked: Sequence[Sequence[Move]], table: Table) -> Bars:
     groups = {}
-    for moves in ranked[:_MOST_BARS]:
+    for moves in [each for each in ranked[:_MOST_BARS] if each[0].size] or ranked[:1]:
         bars = {}
         for core, own in grouped(moves, lambda each: each.series.core).items():
             ends = [0.0, *(each.percent for each in own)]
@@ -114,15 +122,15 @@ def _findings(moves: Sequence[Move], reversals: Sequence[Move]) -> Iterator[str]
     if not moves[0].size:
         yield "No machine value that was varied moves the speedup."
         return
-    yield f"The machine value that matters most is {moves[0].axis}. {moves[0].in_words}"
+    yield f"The machine value that matters most is {moves[0].axis}: {moves[0].in_words}"
     if not reversals:
         yield "No value that was tried turns a gain into a loss, or a loss into a gain."
         return
     first, axes = reversals[0], {each.axis for each in reversals}
     turn = "a loss into a gain" if first.after.value > 1 else "a gain into a loss"
-    where = "" if first is moves[0] else f" {first.in_words}"
-    more = f" {counted(len(axes), 'value')} reverse a speedup." if len(axes) > 1 else ""
-    yield f"{first.axis} reverses the answer: it turns {turn}.{where}{more}"
+    where = "." if first is moves[0] else f": {first.in_words}"
+    more = f" In all, {len(axes)} values reverse one." if len(axes) > 1 else ""
+    yield f"{first.axis} reverses the answer, turning {turn}{where}{more}"
 
 
 def sections(results: Results) -> Iterator[Section]:
@@ -150,7 +158,8 @@ def sections(results: Results) -> Iterator[Section]:
         "sensitivity",
         "Machine values, by how far they move the speedup",
         [moves[0] for moves in ranked],
-        f"{how} Its largest effect on any program is shown.",
+        f"{how} Its largest effect is shown, and whether it reverses any speedup of the study.",
+        lambda move: any(each.axis == move.axis for each in reversals),
     )
     whole = _table(survey, "every-sensitivity", "Every change of the machine", every, how)
     parts: list[Table | Figure] = [_figure(ranked, whole), ranking]

@@ -143,11 +143,14 @@ def _sentence(survey: Survey, lines: Sequence[Line]) -> str:
         facts[PROGRAM] = counted(len(best.programs), "program") if many else listing(best.programs)
     values = listing(f"{best.value(core):.2f} on {CORE_NAMES[core]}" for core in best.by_core)
     rivals = [line for line in main if merit(line)[:2] == merit(best)[:2]]
-    asides = [f"the {MEAN}"] * bool(best.programs)
+    asides = [f"a {MEAN}"] * bool(best.programs)
     if len(rivals) > 1:
         asides.append(f"the best of {len(rivals)} contenders")
-    aside = f" ({'; '.join(asides)})" if asides else ""
-    return f"The speedup of {Legend([facts]).subject} is {values}{aside}."
+    aside = f"; that is {', and '.join(asides)}" if asides else ""
+    legend = Legend([facts])
+    return (
+        f"The speedup of {legend.variant} over {legend.baseline} is {values},{legend.place}{aside}."
+    )
 
 
 def _every_speedup(survey: Survey) -> Table:
