@@ -69,6 +69,8 @@ def configure_o3(cpu: Any, job: Document) -> None:
     cpu.LSQDepCheckShift = o3["ordering_bytes"].bit_length() - 1
     # The patch's state registers must not come out of the registers left for renaming.
     cpu.numPhysIntRegs = o3["integer_registers"] + (STATE_REGISTERS if job["isa"] == "riscv" else 0)
+    if job["isa"] == "riscv":
+        cpu.numPhysFloatRegs = o3["float_registers"]
 
 
 def make_predictor(shape: Document) -> Any:

@@ -17,7 +17,7 @@ struct ProgramFault : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-inline std::string hex(uint64_t value)
+[[gnu::cold, gnu::noinline]] inline std::string hex(uint64_t value)
 {
     std::ostringstream text;
     text << "0x" << std::hex << value;

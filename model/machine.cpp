@@ -61,12 +61,16 @@ CacheShape cache_shape(const Section &get)
             get("response_latency"), get("mshrs"), get("targets_per_mshr")};
 }
 
-MemoryShape memory_shape(const Section &get) { return {get("channels"), get("interleave_bytes")}; }
+MemoryShape memory_shape(const Section &get)
+{
+    return {get("size_gib"), get("channels"), get("interleave_bytes")};
+}
 
 PredictorShape predictor_shape(const Section &get)
 {
     return {get("local_histories"), get("local_counters"), get("global_counters"),
-            get("choice_counters"), get("target_entries"), get("return_entries")};
+            get("choice_counters"), get("target_entries"), get("return_entries"),
+            get("version")};
 }
 
 MinorShape minor_shape(const Section &get)
@@ -76,9 +80,9 @@ MinorShape minor_shape(const Section &get)
 
 O3Shape o3_shape(const Section &get)
 {
-    return {get("width"),        get("reorder_entries"), get("issue_entries"),
-            get("load_entries"), get("store_entries"),   get("integer_registers"),
-            get("memory_ports")};
+    return {get("width"),           get("reorder_entries"), get("issue_entries"),
+            get("load_entries"),    get("store_entries"),   get("integer_registers"),
+            get("float_registers"), get("memory_ports"),    get("ordering_bytes")};
 }
 
 } // namespace
@@ -93,10 +97,11 @@ Machine::Machine(const Settings &settings)
     for (const std::string &name : settings.list("units")) {
         const Section get{settings, "units." + name};
         units.push_back({name, get("count"), get("delay"), get("interval")});
+        if (units.size() > most_units || units.back().count > most_alike_units)
+            throw BadInput("the machine has too many units, at " + name);
     }
-    if (unit_named("alu") != alu_unit || unit_named("mul") != mul_unit ||
-        unit_named("div") != div_unit)
-        throw BadInput("the units must begin with alu, mul and div");
+    if (o3.width > widest_core || o3.memory_ports > most_alike_units)
+        throw BadInput("o3.width or o3.memory_ports is too large");
 }
 
 uint8_t Machine::unit_named(const std::string &name) const

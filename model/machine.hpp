@@ -16,7 +16,7 @@ struct CacheShape {
 };
 
 struct MemoryShape {
-    unsigned channels, interleave_bytes;
+    unsigned size_gib, channels, interleave_bytes;
 };
 
 struct UnitShape {
@@ -27,6 +27,7 @@ struct UnitShape {
 struct PredictorShape {
     unsigned local_histories, local_counters, global_counters, choice_counters;
     unsigned target_entries, return_entries;
+    unsigned version; // of gem5
 };
 
 struct MinorShape {
@@ -35,11 +36,12 @@ struct MinorShape {
 
 struct O3Shape {
     unsigned width, reorder_entries, issue_entries, load_entries, store_entries;
-    unsigned integer_registers, memory_ports;
+    unsigned integer_registers, float_registers, memory_ports, ordering_bytes;
 };
 
-// The first positions in Machine::units. Added instructions bring further units.
-enum StockUnit : uint8_t { alu_unit, mul_unit, div_unit, no_unit = 0xff };
+// An instruction's unit is a place in Machine::units, or one of the two that follow the last.
+constexpr uint8_t most_units = 30, memory_unit = 30, no_unit = 31, unit_places = 32;
+constexpr unsigned most_alike_units = 8, widest_core = 12;
 
 // Command-line arguments of the form key=value.
 class Settings {

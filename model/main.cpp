@@ -1,62 +1,71 @@
 // Runs one program on one core. The arguments are key=value pairs: the machine's values, and
 // core, program, instructions (a library), instruction_units, max_cycles and summary (a file).
 // With explain=1 the summary says where the cycles went; trace and trace_length ask for a timeline.
-// The program's output passes through; how it ended goes to the summary file.
-#include <dlfcn.h>
-
+// With fast_forward=1 the clock starts at the first region.
+// The program's output passes through; how it ended, even by a fault, goes to the summary file.
 #include <fstream>
 #include <iostream>
+#include <optional>
 
 #include "cores/core.hpp"
+#include "json.hpp"
 
 namespace rvmod {
 
 namespace {
 
-std::vector<AddedInstruction> load_added(const Settings &settings, const Machine &machine)
+// The limit on cycles also bounds fast-forwarding, to about as much of the host's time.
+constexpr uint64_t skipped_for_each_cycle = 10;
+
+[[gnu::cold, gnu::noinline]] void write_summary(std::ostream &out, const Hart &hart,
+                                                const Ending &ending,
+                                                const std::optional<Explainer> &explainer)
 {
-    const std::string &path = settings.text("instructions");
-    void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    const auto *table = static_cast<const rvmod_instruction_table *>(
-        library != nullptr ? dlsym(library, RVMOD_TABLE_SYMBOL) : nullptr);
-    const std::vector<std::string> units = settings.list("instruction_units");
-    if (table == nullptr || table->version != RVMOD_TABLE_VERSION || table->count != units.size())
-        throw BadInput(path + " does not hold the expected instruction table");
-    std::vector<AddedInstruction> added;
-    for (size_t i = 0; i < units.size(); i++)
-        added.push_back({&table->instructions[i], machine.unit_named(units[i])});
-    return added;
+    constexpr std::array<const char *, 3> stops = {"null", R"("limit")", R"("fault")"};
+    const bool exited = ending.stop == Ending::Exit;
+    out << R"({"exit_status":)"
+        << (exited ? std::to_string(hart.system.exit_status.value_or(0)) : "null") << R"(,"stop":)"
+        << stops.at(ending.stop) << R"(,"message":)" << json::quoted(ending.message)
+        << R"(,"cycles":)" << ending.cycles << R"(,"instructions":)" << hart.retired - hart.skipped
+        << R"(,"skipped_instructions":)" << hart.skipped << R"(,"regions":)";
+    hart.regions.write_json(out);
+    out << R"(,"units":)";
+    hart.described.write_decoded_units(out, hart.machine);
+    if (explainer) {
+        out << R"(,"explanation":)";
+        explainer->write_json(out);
+    }
+    out << "}\n";
 }
 
-void simulate(const Settings &settings)
+[[gnu::cold, gnu::noinline]] void simulate(const Settings &settings)
 {
     const Machine machine(settings);
     const std::string &core = settings.text("core");
     if (core != "minor" && core != "o3")
         throw BadInput("unknown core " + core);
-    Hart hart(read_file(settings.text("program")), settings, load_added(settings, machine));
+    Hart hart(read_file(settings.text("program")), settings, machine);
     const Cycle limit = settings.positive("max_cycles");
     std::ofstream trace;
     std::optional<Explainer> explainer;
     if (settings.has("trace")) {
         trace.open(settings.text("trace"));
-        explainer.emplace(machine, &trace, settings.positive("trace_length"));
+        explainer.emplace(hart, &trace, settings.positive("trace_length"));
     } else if (settings.has("explain")) {
-        explainer.emplace(machine, nullptr, 0);
+        explainer.emplace(hart, nullptr, 0);
     }
-    const auto run = core == "minor" ? run_on_minor : run_on_o3;
-    const Cycle cycles = run(hart, machine, limit, explainer ? &*explainer : nullptr);
+
+    Ending ending;
+    if (settings.has("fast_forward"))
+        ending = fast_forward(hart, std::min(limit, UINT64_MAX / skipped_for_each_cycle) *
+                                        skipped_for_each_cycle);
+    if (ending.stop == Ending::Exit)
+        ending = (core == "minor" ? run_on_minor : run_on_o3)(hart, limit,
+                                                              explainer ? &*explainer : nullptr);
     if (trace.is_open() && !trace.flush())
         throw ProgramFault("cannot write the trace");
-
     std::ofstream summary(settings.text("summary"));
-    summary << R"({"cycles":)" << cycles << R"(,"instructions":)" << hart.retired;
-    hart.write_summary(summary);
-    if (explainer) {
-        summary << R"(,"explanation":)";
-        explainer->write_json(summary, cycles);
-    }
-    summary << "}\n";
+    write_summary(summary, hart, ending, explainer);
     if (!summary.flush())
         throw ProgramFault("cannot write " + settings.text("summary"));
 }

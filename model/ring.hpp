@@ -28,11 +28,12 @@ template <typename T> class Circle {
     size_t mask;
 };
 
-// A queue of fixed capacity, indexed from its oldest element.
+// A queue of a given capacity, indexed from its oldest element.
 template <typename T> class Ring {
   public:
-    explicit Ring(size_t capacity) : slots(capacity) {}
+    explicit Ring(size_t least) : slots(least) {}
 
+    size_t capacity() const { return slots.size(); }
     size_t size() const { return tail - head; }
     bool empty() const { return tail == head; }
     bool full() const { return size() == slots.size(); }
@@ -51,12 +52,21 @@ template <typename T> class Ring {
     void push(const T &value) { extend() = value; }
     void pop_front() { head++; }
     void pop_back() { tail--; }
-    void clear() { head = tail; }
 
-    // Keeps the queue in ascending order; equal elements stay in order of arrival.
+    [[gnu::noinline]] void grow()
+    {
+        Circle<T> larger(2 * capacity());
+        for (size_t place = head; place != tail; place++)
+            larger[place] = slots[place];
+        slots = std::move(larger);
+    }
+
+    // Keeps the queue in ascending order; equal elements stay in order of arrival. Grows it
+    // if it is full.
     void insert_sorted(const T &value)
     {
-        assert(!full());
+        if (full())
+            grow();
         size_t place = tail++;
         for (; place != head && value < slots[place - 1]; place--)
             slots[place] = slots[place - 1];

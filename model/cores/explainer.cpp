@@ -10,75 +10,144 @@ namespace {
 
 constexpr auto first_unit = static_cast<size_t>(Cause::FirstUnit);
 constexpr std::array<const char *, first_unit> cause_names = {
-    "front end", "width", "dependences", "caches", "mispredictions", "serialising"};
-
-using json::write_list;
+    "front end", "width", "caches", "mispredictions", "serialising", "memory ordering"};
 
 } // namespace
 
-Explainer::Explainer(const Machine &machine, std::ostream *trace_stream, uint64_t trace_length)
-    : units(machine.units), trace(trace_stream),
-      trace_left(trace_stream != nullptr ? trace_length : 0), operations(machine.units.size() + 1)
+Explainer::Explainer(const Hart &hart, std::ostream *trace_stream, uint64_t trace_length)
+    : regions(hart.regions), units(hart.machine.units), trace(trace_stream),
+      trace_left(trace_stream != nullptr ? trace_length : 0), charges(&by_open_regions[{}]),
+      operations(units.size() + 1), busy_until(units.size() + 1)
 {
-    units.push_back({"memory", 1, 1, 1});
+    units.push_back({"memory", hart.machine.o3.memory_ports, 1, 1});
+}
+
+Explainer::Counts &Explainer::counts_at(uint64_t address)
+{
+    Counts &counts = (*charges)[address];
+    counts.resize(first_unit + units.size() + 1);
+    return counts;
+}
+
+void Explainer::follow_regions()
+{
+    std::vector<size_t> open;
+    for (const size_t place : regions.open())
+        if (std::find(open.begin(), open.end(), place) == open.end())
+            open.push_back(place);
+    charges = &by_open_regions[open];
 }
 
 size_t Explainer::unit_of(const Instruction &instruction) const
 {
-    return instruction.is_memory() ? units.size() - 1 : instruction.unit;
+    return instruction.unit == memory_unit ? units.size() - 1 : instruction.unit;
 }
 
-size_t Explainer::back_end_cause(const Instruction &instruction, Wait wait, Cycle cycles) const
+size_t Explainer::back_end_cause(const Instruction &instruction, const Timeline &times,
+                                 Cycle gap) const
 {
     Cause cause = Cause::Width;
-    if (unit_of(instruction) == no_unit)
+    if (instruction.kind == Kind::Fence)
+        cause = Cause::MemoryOrdering;
+    else if (instruction.unit == no_unit)
         cause = Cause::Serializing;
-    else if (wait == Wait::CacheMiss)
+    else if (times.missed)
         cause = Cause::Caches;
-    else if (wait == Wait::Operands)
-        cause = Cause::Dependences;
-    else if (wait == Wait::Unit || cycles > 1)
+    else if (times.waited || gap > 1)
         return first_unit + unit_of(instruction);
     return static_cast<size_t>(cause);
 }
 
-void Explainer::commit(const Fetched &fetched, Wait wait, Cycle issued, Cycle now, Cycle depth)
+// An access that is held back makes everything that depends on it late too.
+Cycle Explainer::lateness_of(const Instruction &instruction, const Timeline &times)
 {
-    const Instruction &instruction = *fetched.instruction;
-    std::vector<uint64_t> &charged = charges[fetched.pc];
-    charged.resize(first_unit + units.size() + 1);
-    const Cycle earliest = std::clamp(fetched.decoded_at + depth, last_commit, now);
-    charged[static_cast<size_t>(fetched.late_because)] += earliest - last_commit;
-    charged[back_end_cause(instruction, wait, now - earliest)] += now - earliest;
-    charged.back()++;
-    last_commit = now;
+    Cycle unhindered = times.entered_at;
+    bool is_late = times.ordered;
+    for (unsigned i = 0; i < instruction.source_count; i++) {
+        const Value &value = values[instruction.sources[i]];
+        unhindered = std::max(unhindered, value.done_at - value.lateness);
+        is_late = is_late || (value.lateness != 0 && value.done_at >= times.ready_at);
+    }
+    const Cycle lateness = is_late ? times.ready_at - std::min(unhindered, times.ready_at) : 0;
+    for (unsigned i = 0; i < instruction.result_count; i++)
+        values[instruction.results[i]] = {times.done_at, lateness};
+    return lateness;
+}
 
-    const size_t unit = unit_of(instruction);
-    if (unit != no_unit)
-        operations[unit]++;
+// A late instruction's cycles go to ordering, except those that its unit would be busy for anyway.
+Cycle Explainer::ordering_cycles(const Instruction &instruction, const Timeline &times, Cycle gap,
+                                 Cycle now)
+{
+    const Cycle lateness = lateness_of(instruction, times);
+    if (instruction.unit == no_unit)
+        return 0;
+    const UnitShape &unit = units[unit_of(instruction)];
+    const auto clock = static_cast<double>(now - lost_to_ordering);
+    const auto in_flight = static_cast<double>(now - times.entered_at);
+    double &busy = busy_until[unit_of(instruction)];
+    busy = std::max(busy, clock - in_flight) + static_cast<double>(unit.interval) / unit.count;
+    const Cycle lost = std::min({gap, lateness, static_cast<Cycle>(std::max(clock - busy, 0.0))});
+    lost_to_ordering += lost;
+    return lost;
+}
+
+[[gnu::noinline]] void Explainer::commit(const Instruction &instruction, const Timeline &times,
+                                         Cycle now, Cycle depth)
+{
+    Counts &counts = counts_at(instruction.address);
+    const Cycle earliest = std::clamp(times.decoded_at + depth, last_commit, now);
+    const Cycle gap = now - earliest;
+    const Cycle ordering = ordering_cycles(instruction, times, gap, now);
+    counts[static_cast<size_t>(times.late_because)] += earliest - last_commit;
+    counts[static_cast<size_t>(Cause::MemoryOrdering)] += ordering;
+    counts[back_end_cause(instruction, times, gap)] += gap - ordering;
+    counts.back() += instruction.is_last ? 1 : 0;
+    last_commit = now;
+    if (instruction.runs_alone())
+        follow_regions();
+
+    if (instruction.unit != no_unit)
+        operations[unit_of(instruction)]++;
     if (trace_left > 0) {
         trace_left--;
-        *trace << fetched.pc << ' ' << instruction.word << ' ' << fetched.fetched_at << ' '
-               << fetched.decoded_at << ' ' << issued << ' '
-               << (unit == no_unit ? "-" : units[unit].name) << ' ' << now << '\n';
+        *trace << instruction.address << ' ' << instruction.word << ' ' << times.fetched_at << ' '
+               << times.decoded_at << ' ' << times.issued_at << ' '
+               << (instruction.unit == no_unit ? "-" : units[unit_of(instruction)].name) << ' '
+               << now << '\n';
     }
 }
 
-void Explainer::write_json(std::ostream &out, Cycle end) const
+void Explainer::finish(uint64_t address, Cycle end)
 {
+    counts_at(address)[static_cast<size_t>(Cause::Serializing)] += end - last_commit;
+}
+
+[[gnu::cold, gnu::noinline]] void Explainer::write_json(std::ostream &out) const
+{
+    const auto write_text = [&](const std::string &text) { out << json::quoted(text); };
+    const auto write_number = [&](uint64_t number) { out << number; };
+    std::vector<std::string> causes(cause_names.begin(), cause_names.end());
+    for (const UnitShape &unit : units)
+        causes.push_back(unit.name + " unit");
     out << R"({"causes":)";
-    write_list(out, cause_names, [&](const char *name) { out << '"' << name << '"'; });
+    json::write_list(out, causes, write_text);
     out << R"(,"units":)";
-    write_list(out, units, [&](const UnitShape &unit) { out << '"' << unit.name << '"'; });
+    json::write_list(out, units, [&](const UnitShape &unit) { write_text(unit.name); });
     out << R"(,"operations":)";
-    write_list(out, operations, [&](uint64_t count) { out << count; });
-    out << R"(,"exit_cycles":)" << end - last_commit << R"(,"charges":)";
-    write_list(out, charges, [&](const auto &pair) {
-        out << '[' << pair.first << ',';
-        write_list(out, pair.second, [&](uint64_t count) { out << count; });
-        out << ']';
-    });
-    out << '}';
+    json::write_list(out, operations, write_number);
+    out << R"(,"charges":[)";
+    const char *separator = "";
+    for (const auto &[open, by_address] : by_open_regions) {
+        for (const auto &[address, counts] : by_address) {
+            out << separator << '[' << address << ',';
+            json::write_list(out, counts, write_number);
+            out << ',';
+            json::write_list(out, open, write_number);
+            out << ']';
+            separator = ",";
+        }
+    }
+    out << "]}";
 }
 
 } // namespace rvmod

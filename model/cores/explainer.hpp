@@ -1,11 +1,12 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <ostream>
 #include <unordered_map>
 #include <vector>
 
-#include "isa/instruction.hpp"
+#include "isa/hart.hpp"
 
 namespace rvmod {
 
@@ -13,47 +14,67 @@ namespace rvmod {
 enum class Cause : uint8_t {
     FrontEnd,
     Width,
-    Dependences,
     Caches,
     Mispredictions,
     Serializing,
+    MemoryOrdering,
     FirstUnit
 };
 
-// What last held an instruction up once it had been decoded.
-enum class Wait : uint8_t { None, Operands, Unit, CacheMiss };
-
-// An instruction on its way through the front end.
-struct Fetched {
-    const Instruction *instruction;
-    uint64_t pc;
-    uint64_t predicted_pc;
-    Cycle fetched_at, decoded_at;
-    bool predicted_taken;
+// What happened to an instruction on its way. The cores keep this only for an Explainer.
+struct Timeline {
+    Cycle fetched_at, decoded_at, issued_at, done_at;
+    // From when it could have run but for its operands and its order, and from when it could run.
+    Cycle entered_at, ready_at;
     Cause late_because; // what the fetch had just been through
+    bool waited;        // for an operand or a unit
+    bool missed;
+    bool ordered; // it had to follow a fence, or a store that it takes no value from
 };
 
 // Charges the cycles between two commits to the later instruction, so that the charges add up to
-// the run. Its memory grows with the code, not with the length of the run.
+// the run. Whoever waits for an operand waits while its producer is the oldest, so those cycles go
+// to the producer and its unit. Its memory grows with the code, not with the length of the run.
 class Explainer {
   public:
     // `trace` may be null; else it gets a line for each of the first `trace_length` instructions.
-    Explainer(const Machine &machine, std::ostream *trace, uint64_t trace_length);
+    Explainer(const Hart &hart, std::ostream *trace, uint64_t trace_length);
 
     // `depth` is the least time from decode to commit on this core.
-    void commit(const Fetched &fetched, Wait wait, Cycle issued, Cycle now, Cycle depth);
-    void write_json(std::ostream &out, Cycle end) const;
+    void commit(const Instruction &instruction, const Timeline &times, Cycle now, Cycle depth);
+    // Charges what remains to the instruction that the run ended at.
+    void finish(uint64_t address, Cycle end);
+    void write_json(std::ostream &out) const;
 
   private:
-    size_t unit_of(const Instruction &instruction) const;
-    size_t back_end_cause(const Instruction &instruction, Wait wait, Cycle cycles) const;
+    using Counts = std::vector<uint64_t>; // cycles for each cause, then the commits
+    using Charges = std::unordered_map<uint64_t, Counts>;
 
+    // When a register was written, and how much sooner it would have been without false ordering.
+    struct Value {
+        Cycle done_at = 0, lateness = 0;
+    };
+
+    Counts &counts_at(uint64_t address);
+    void follow_regions();
+    size_t unit_of(const Instruction &instruction) const;
+    size_t back_end_cause(const Instruction &instruction, const Timeline &times, Cycle gap) const;
+    Cycle lateness_of(const Instruction &instruction, const Timeline &times);
+    Cycle ordering_cycles(const Instruction &instruction, const Timeline &times, Cycle gap,
+                          Cycle now);
+
+    const RegionLedger &regions;
     std::vector<UnitShape> units;
     std::ostream *trace;
     uint64_t trace_left;
-    std::unordered_map<uint64_t, std::vector<uint64_t>> charges; // by pc: each cause, then a count
+    std::map<std::vector<size_t>, Charges> by_open_regions;
+    Charges *charges;
     std::vector<uint64_t> operations;
     Cycle last_commit = 0;
+
+    std::array<Value, register_count> values{};
+    Cycle lost_to_ordering = 0;
+    std::vector<double> busy_until; // for each unit, on a clock that leaves those cycles out
 };
 
 } // namespace rvmod

@@ -2,95 +2,96 @@
 
 namespace rvmod {
 
-namespace {
-
-// Tables are indexed by whole words, so two compressed branches can share an entry.
-uint64_t word_of(uint64_t pc) { return pc >> 2; }
-
-bool says_yes(uint8_t counter) { return counter > 1; }
-
-void train(uint8_t &counter, bool up)
-{
-    if (up && counter < 3)
-        counter++;
-    else if (!up && counter > 0)
-        counter--;
-}
-
-} // namespace
-
 Predictor::Predictor(const PredictorShape &shape, size_t most_in_flight)
-    : local_histories(shape.local_histories), local_counters(shape.local_counters),
-      global_counters(shape.global_counters), choice_counters(shape.choice_counters),
-      targets(shape.target_entries), returns(shape.return_entries), pending(most_in_flight)
+    : key_shift(shape.version < 25 ? 2 : 0), local_histories(shape.local_histories),
+      local_counters(shape.local_counters), global_counters(shape.global_counters),
+      choice_counters(shape.choice_counters), targets(shape.target_entries),
+      returns(shape.return_entries), pending(most_in_flight)
 {
 }
 
-uint32_t &Predictor::local_history_of(uint64_t pc) { return local_histories[word_of(pc)]; }
+void Predictor::train(Counter &counter, bool up)
+{
+    using C = Counter;
+    static constexpr std::array<std::array<C, 4>, 2> moved = {
+        {{C::Never, C::Never, C::Seldom, C::Often}, {C::Seldom, C::Often, C::Always, C::Always}}};
+    counter = moved[up ? 1 : 0][static_cast<size_t>(counter)];
+}
 
-Predictor::Target &Predictor::target_of(uint64_t pc) { return targets[word_of(pc)]; }
+Pc Predictor::buffered_target(uint64_t key) const
+{
+    return targets[key].key == key ? targets[key].pc : not_taken;
+}
 
 std::array<Predictor::Target, 2> &Predictor::indirect_set(const Record &record)
 {
-    uint64_t hash = word_of(record.pc) ^ record.global_history;
+    uint64_t hash = record.key ^ record.global_history;
     for (size_t age = 0; age < record.path.size(); age++)
-        hash ^= word_of(record.path[age]) >> (2 * age);
+        hash ^= record.path[age] >> (key_shift + 2 * age);
     return indirect_targets[hash % indirect_targets.size()];
 }
 
-void Predictor::advance_histories(const Record &record, uint64_t next_pc)
+void Predictor::advance_histories(const Record &record, Pc next_pc)
 {
     const uint32_t outcome = record.taken ? 1 : 0;
     global_history = record.global_history << 1 | outcome;
-    if (record.conditional)
-        local_history_of(record.pc) = record.local_history << 1 | outcome;
-    if (record.kind == Kind::IndirectJump && !record.is_return)
-        path = {next_pc, record.path[0], record.path[1]};
+    if (record.is_conditional())
+        local_histories[record.key] = record.local_history << 1 | outcome;
+    else if (record.sort == Sort::IndirectJump)
+        path = {address_of(next_pc), record.path[0], record.path[1]};
 }
 
-Predictor::Prediction Predictor::predict(uint64_t number, const Instruction &instruction,
-                                         uint64_t pc)
+Pc Predictor::predict_jump(Record &record, const Instruction &instruction)
+{
+    record.sort = instruction.kind == Kind::Jump ? Sort::Jump : Sort::IndirectJump;
+    record.return_top = return_top;
+    record.return_address = returns[return_top];
+    record.path = path;
+    Pc target = buffered_target(record.key);
+    if (instruction.is_call) {
+        return_top = return_top + 1 == returns.size() ? 0 : return_top + 1;
+        returns[return_top] = instruction.next_pc;
+    } else if (instruction.is_return) {
+        record.sort = Sort::Return;
+        target = record.return_address != 0 ? record.return_address : target;
+        return_top = (return_top == 0 ? returns.size() : return_top) - 1;
+    }
+    if (record.sort == Sort::IndirectJump)
+        for (const Target &way : indirect_set(record))
+            target = way.key == record.key ? way.pc : target;
+    record.taken = target != not_taken;
+    advance_histories(record, record.taken ? target : instruction.next_pc);
+    return target;
+}
+
+Pc Predictor::predict(uint64_t number, const Instruction &instruction)
 {
     // Minor commits a prediction only when a later one is taken, which can be arbitrarily late.
     if (pending.full())
         commit_oldest();
     Record &record = pending.extend();
+    const uint64_t key = instruction.address >> key_shift;
+    const uint32_t global = global_history;
     record.number = number;
-    record.pc = pc;
-    record.kind = instruction.kind;
-    record.is_return = instruction.is_return && !instruction.is_call;
-    record.conditional = instruction.kind != Kind::Jump && instruction.kind != Kind::IndirectJump;
-    record.global_history = global_history;
-    record.return_top = return_top;
-    record.return_address = returns[return_top];
-    record.path = path;
+    record.key = key;
+    record.global_history = global;
+    if (instruction.kind == Kind::Jump || instruction.kind == Kind::IndirectJump)
+        return predict_jump(record, instruction);
 
-    bool wants_taken = true;
-    if (record.conditional) {
-        record.local_history = local_history_of(pc);
-        record.local_said = says_yes(local_counters[record.local_history]);
-        record.global_said = says_yes(global_counters[global_history]);
-        const bool trusts_global = says_yes(choice_counters[global_history]);
-        wants_taken = trusts_global ? record.global_said : record.local_said;
-    }
-
-    const uint64_t fall_through = pc + instruction.size;
-    uint64_t target = wants_taken && target_of(pc).tag == word_of(pc) ? target_of(pc).address : 0;
-    if (instruction.is_call) {
-        return_top = (return_top + 1) % returns.size();
-        returns[return_top] = fall_through;
-    } else if (record.is_return) {
-        target = record.return_address != 0 ? record.return_address : target;
-        return_top = (return_top + returns.size() - 1) % returns.size();
-    }
-    if (record.kind == Kind::IndirectJump && !record.is_return)
-        for (const Target &way : indirect_set(record))
-            target = way.tag == word_of(pc) ? way.address : target;
-
-    record.taken = target != 0;
-    const uint64_t next_pc = record.taken ? target : fall_through;
-    advance_histories(record, next_pc);
-    return {next_pc, record.taken};
+    uint32_t &local = local_histories[key];
+    const bool local_said = local_counters[local] >= Counter::Often;
+    const bool global_said = global_counters[global] >= Counter::Often;
+    const bool says_taken = choice_counters[global] >= Counter::Often ? global_said : local_said;
+    const Pc target = says_taken ? buffered_target(key) : not_taken;
+    const uint32_t taken = target != not_taken ? 1 : 0;
+    record.local_history = local;
+    record.sort = instruction.kind == Kind::Branch ? Sort::Branch : Sort::SystemCall;
+    record.taken = taken != 0;
+    record.local_said = local_said;
+    record.global_said = global_said;
+    local = local << 1 | taken;
+    global_history = global << 1 | taken;
+    return target;
 }
 
 void Predictor::forget_after(uint64_t number)
@@ -98,16 +99,18 @@ void Predictor::forget_after(uint64_t number)
     for (; !pending.empty() && pending.back().number > number; pending.pop_back()) {
         const Record &record = pending.back();
         global_history = record.global_history;
-        if (record.conditional)
-            local_history_of(record.pc) = record.local_history;
+        if (record.is_conditional()) {
+            local_histories[record.key] = record.local_history;
+            continue;
+        }
         return_top = record.return_top;
-        if (record.is_return)
+        if (record.sort == Sort::Return)
             returns[return_top] = record.return_address;
         path = record.path;
     }
 }
 
-void Predictor::correct(uint64_t number, uint64_t next_pc, bool taken)
+void Predictor::correct(uint64_t number, Pc next_pc, bool taken)
 {
     forget_after(number);
     if (pending.empty())
@@ -115,12 +118,12 @@ void Predictor::correct(uint64_t number, uint64_t next_pc, bool taken)
     Record &record = pending.back();
     record.taken = taken;
     advance_histories(record, next_pc);
-    const Target learned{word_of(record.pc), next_pc};
-    if (taken && (record.kind == Kind::Branch || record.kind == Kind::Jump)) {
-        target_of(record.pc) = learned;
-    } else if (record.kind == Kind::IndirectJump && !record.is_return) {
+    const Target learned{record.key, next_pc};
+    if (taken && (record.sort == Sort::Branch || record.sort == Sort::Jump)) {
+        targets[record.key] = learned;
+    } else if (record.sort == Sort::IndirectJump) {
         std::array<Target, 2> &set = indirect_set(record);
-        if (set[0].tag != learned.tag)
+        if (set[0].key != learned.key)
             set[1] = set[0];
         set[0] = learned;
     }
@@ -130,7 +133,7 @@ void Predictor::commit_oldest()
 {
     const Record &record = pending.front();
     train(global_counters[record.global_history], record.taken);
-    if (record.conditional) {
+    if (record.is_conditional()) {
         train(local_counters[record.local_history], record.taken);
         if (record.local_said != record.global_said)
             train(choice_counters[record.global_history], record.global_said == record.taken);

@@ -13,16 +13,14 @@ namespace rvmod {
 // Predictions are named by numbers that grow in fetch order.
 class Predictor {
   public:
-    struct Prediction {
-        uint64_t next_pc;
-        bool taken;
-    };
+    static constexpr Pc not_taken = 0;
 
     Predictor(const PredictorShape &shape, size_t most_in_flight);
 
-    Prediction predict(uint64_t number, const Instruction &instruction, uint64_t pc);
+    // The target, or `not_taken`.
+    Pc predict(uint64_t number, const Instruction &instruction);
     void forget_after(uint64_t number);
-    void correct(uint64_t number, uint64_t next_pc, bool taken);
+    void correct(uint64_t number, Pc next_pc, bool taken);
     void commit_through(uint64_t number)
     {
         while (!pending.empty() && pending.front().number <= number)
@@ -32,36 +30,46 @@ class Predictor {
   private:
     using Path = std::array<uint64_t, 3>;
 
+    // Minor predicts a system call as if it were a branch, but learns no target for it.
+    enum class Sort : uint8_t { Branch, SystemCall, Jump, IndirectJump, Return };
+    // Two bits that saturate. It is not a character, since a store to one could alias anything.
+    enum class Counter : uint8_t { Never, Seldom, Often, Always };
+
     // What a prediction saw, kept in order to learn from it or to take it back.
     struct Record {
-        uint64_t number, pc;
-        Kind kind;
-        bool is_return, taken;
-        bool conditional, local_said, global_said;
+        uint64_t number, key;
         uint32_t global_history, local_history;
-        size_t return_top;
-        uint64_t return_address;
+        Sort sort;
+        bool taken, local_said, global_said;
+        // Only for jumps.
+        uint32_t return_top;
+        Pc return_address;
         Path path;
+
+        bool is_conditional() const { return sort < Sort::Jump; }
     };
     struct Target {
-        uint64_t tag = UINT64_MAX, address = 0;
+        uint64_t key = UINT64_MAX;
+        Pc pc = not_taken;
     };
 
+    static void train(Counter &counter, bool up);
+    Pc predict_jump(Record &record, const Instruction &instruction);
+    Pc buffered_target(uint64_t key) const;
     void commit_oldest();
-    void advance_histories(const Record &record, uint64_t next_pc);
-    uint32_t &local_history_of(uint64_t pc);
-    Target &target_of(uint64_t pc);
+    void advance_histories(const Record &record, Pc next_pc);
     std::array<Target, 2> &indirect_set(const Record &record);
 
+    // gem5 24 indexes its tables by whole words, so two compressed branches can share an entry.
+    unsigned key_shift;
     Circle<uint32_t> local_histories;
-    Circle<uint8_t> local_counters, global_counters, choice_counters;
+    Circle<Counter> local_counters, global_counters, choice_counters;
     Circle<Target> targets;
-    std::vector<uint64_t> returns;
-    std::array<std::array<Target, 2>, 256> indirect_targets{};
-    uint32_t global_history = 0;
-    size_t return_top = 0;
+    std::vector<Pc> returns;
+    uint32_t global_history = 0, return_top = 0;
     Path path{};
     Ring<Record> pending;
+    std::array<std::array<Target, 2>, 256> indirect_targets{};
 };
 
 } // namespace rvmod

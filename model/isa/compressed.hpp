@@ -1,39 +1,8 @@
 #pragma once
 
-#include <cstdint>
+#include "isa/encoding.hpp"
 
 namespace rvmod {
-
-inline uint32_t field(uint32_t word, unsigned high, unsigned low)
-{
-    return (word >> low) & ((2U << (high - low)) - 1);
-}
-
-inline int32_t sign_extend(uint32_t value, unsigned bits)
-{
-    return static_cast<int32_t>(value << (32 - bits)) >> (32 - bits);
-}
-
-// Major opcodes, by their names in the RISC-V specification.
-enum Opcode : uint32_t {
-    LOAD = 0x03,
-    LOAD_FP = 0x07,
-    MISC_MEM = 0x0f,
-    OP_IMM = 0x13,
-    AUIPC = 0x17,
-    OP_IMM_32 = 0x1b,
-    STORE = 0x23,
-    STORE_FP = 0x27,
-    AMO = 0x2f,
-    OP = 0x33,
-    LUI = 0x37,
-    OP_32 = 0x3b,
-    OP_FP = 0x53,
-    BRANCH = 0x63,
-    JALR = 0x67,
-    JAL = 0x6f,
-    SYSTEM = 0x73
-};
 
 // The 32-bit instruction that a compressed one stands for, or 0 (illegal) if it is reserved.
 uint32_t expand_compressed(uint32_t half);

@@ -1,18 +1,17 @@
 #pragma once
 
-#include <vector>
+#include <deque>
 
-#include "isa/instruction.hpp"
+#include "isa/hart.hpp"
 
 namespace rvmod {
 
-struct AddedInstruction {
-    const rvmod_instruction *entry;
-    uint8_t unit;
-};
+// An illegal instruction with this word, in its place. A compressed one is the word's low half.
+Instruction undecoded(uint32_t word, Pc pc);
 
-// Decodes RV64IMAC, Zicsr, Zba, Zbb, floating-point loads, stores and moves, and the added
-// instructions. A compressed instruction takes the low half of the word.
-Instruction decode(uint32_t word, const std::vector<AddedInstruction> &added);
+// Appends the instruction's micro-operations, each linked to the next.
+void decode(Hart &hart, uint32_t word, Pc pc, std::deque<Instruction> &out);
+
+[[noreturn]] void refuse_as_illegal(Hart &hart, const Instruction &self, Outcome &outcome);
 
 } // namespace rvmod

@@ -1,103 +1,97 @@
 #pragma once
 
 #include <array>
-#include <deque>
+#include <cstring>
 #include <vector>
 
-#include "isa/arithmetic.hpp"
-#include "isa/decoder.hpp"
-#include "os/address_space.hpp"
-#include "os/elf_loader.hpp"
+#include <rvmod/region_ledger.hpp>
+
+#include "error.hpp"
+#include "isa/code.hpp"
+#include "isa/described.hpp"
+#include "isa/journal.hpp"
 #include "os/linux.hpp"
 
 namespace rvmod {
 
-struct Outcome {
-    uint64_t next_pc;
-    uint64_t address, physical; // of a memory access
-    uint64_t overwritten;       // by a store
-    bool faulted;               // then nothing has changed
-};
-
-// The program's state and what each instruction does to it, with no notion of time.
+// The program's state, with no notion of time.
 class Hart {
   public:
-    Hart(const std::vector<uint8_t> &elf, const Settings &settings,
-         std::vector<AddedInstruction> added);
+    Hart(const std::vector<uint8_t> &elf, const Settings &settings, const Machine &machine);
 
-    const Instruction &instruction_at(uint64_t pc)
+    // Each fills in the outcome, and does nothing else if the access faults.
+    [[gnu::always_inline]] bool load(uint64_t address, void *value, size_t size, Outcome &outcome)
     {
-        const uint64_t index = (pc - image.code_begin) / 2;
-        if (index >= code_places)
-            return unfetchable;
-        return decoded_at[index] != nullptr ? *decoded_at[index] : decode_at(pc);
+        const uint8_t *bytes = locate(address, size, false, outcome);
+        if (bytes == nullptr)
+            return load_slowly(address, value, size, outcome);
+        std::memcpy(value, bytes, size);
+        return true;
+    }
+    [[gnu::always_inline]] bool store(uint64_t address, const void *value, size_t size,
+                                      Outcome &outcome)
+    {
+        uint8_t *bytes = locate(address, size, true, outcome);
+        if (bytes == nullptr)
+            return store_slowly(address, value, size, outcome);
+        journal.save(bytes, size);
+        std::memcpy(bytes, value, size);
+        return true;
+    }
+    // Only fills in the outcome.
+    bool probe(uint64_t address, size_t size, bool writes, Outcome &outcome);
+
+    // For an instruction that runs alone, or an invalid one, once it is the oldest.
+    void execute_alone(const Instruction &instruction, Cycle cycle);
+
+    // Returns if the access only touched a fresh page and can run again; else throws.
+    void handle_fault(const Instruction &access, const Outcome &outcome);
+
+    // Ends the run with this message, unless the running instruction turns out to be squashed.
+    void stop_if_committed(const std::string &message);
+    bool is_stopping() const { return stopper != UINT64_MAX; }
+    void check_stop(uint64_t oldest_uncommitted) const
+    {
+        if (stopper < oldest_uncommitted)
+            stop();
     }
 
-    // Does nothing for a serializing instruction, which must wait for execute_serializing.
-    [[gnu::always_inline]] void execute(const Instruction &instruction, uint64_t pc,
-                                        Outcome &outcome)
-    {
-        const uint64_t a = registers[instruction.rs1];
-        const uint64_t b = registers[instruction.rs2];
-        const int64_t immediate = instruction.immediate;
-        uint64_t &result = registers[instruction.rd];
-        outcome.next_pc = pc + instruction.size;
-        outcome.faulted = false;
-        if (instruction.kind == Kind::Compute) {
-            if (instruction.op == Op::Added)
-                execute_added(instruction);
-            else if (instruction.op == Op::Auipc)
-                result = pc + immediate;
-            else
-                result = arithmetic::compute(instruction.op, a, b + immediate);
-        } else if (instruction.is_memory()) {
-            outcome.address = a + immediate;
-            access_memory(instruction, outcome);
-        } else if (instruction.kind == Kind::Branch) {
-            if (arithmetic::branch_taken(instruction.op, a, b))
-                outcome.next_pc = pc + immediate;
-        } else if (instruction.is_control()) {
-            result = outcome.next_pc;
-            outcome.next_pc =
-                ((instruction.kind == Kind::Jump ? pc : a) + immediate) & ~uint64_t{1};
-        } else {
-            outcome.faulted = instruction.kind == Kind::Invalid;
-        }
-    }
-
-    void execute_serializing(const Instruction &instruction, uint64_t pc, Cycle now);
-
-    // Returns if the instruction only touched a fresh page and can run again; else throws.
-    void handle_fault(const Instruction &instruction, uint64_t pc, uint64_t address);
-
-    void undo_store(const Instruction &instruction, const Outcome &outcome)
-    {
-        memory.write(outcome.address, &outcome.overwritten, instruction.access_bytes);
-    }
-
-    void write_summary(std::ostream &out) const { system.write_summary(out); }
-    uint64_t entry() const { return image.entry; }
-    std::optional<int> exit_status() const { return system.exit_status; }
-
-    AddressSpace memory;
     std::array<uint64_t, register_count> registers{};
+    uint64_t float_flags = 0, rounding_mode = 0;
+    uint64_t reservation = UINT64_MAX;
     uint64_t retired = 0;
+    Cycle now = 0;        // as the program sees it, while an instruction runs alone
+    uint64_t skipped = 0; // instructions that ran before the clock started; each seems a cycle
+    Journal journal;
+
+    const Machine &machine;
+    AddressSpace memory;
+    Image image;
+    Pc start; // where a core begins
+    Linux system;
+    Described described;
+    Code code;
+    RegionLedger regions;
 
   private:
-    const Instruction &decode_at(uint64_t pc);
-    void execute_added(const Instruction &instruction);
-    void access_memory(const Instruction &instruction, Outcome &outcome);
-    void access_csr(const Instruction &instruction, uint64_t pc, Cycle now);
+    // The usual access: within one page that was used lately.
+    uint8_t *locate(uint64_t address, size_t size, bool writes, Outcome &outcome)
+    {
+        AddressSpace::Page *page = memory.find_recent(address);
+        const uint64_t offset = address % page_bytes;
+        if (page == nullptr || offset > page_bytes - size || (writes && !page->writable))
+            return nullptr;
+        outcome.span = {page->frame + offset, page->frame + offset + size - 1};
+        outcome.faulted = false;
+        return &page->bytes[offset];
+    }
+    bool load_slowly(uint64_t address, void *value, size_t size, Outcome &outcome);
+    bool store_slowly(uint64_t address, const void *value, size_t size, Outcome &outcome);
 
-    Image image;
-    Linux system;
-    std::vector<AddedInstruction> added;
-    std::deque<Instruction> decoded;
-    uint64_t code_places;
-    std::vector<const Instruction *> decoded_at;
-    Instruction unfetchable;
-    uint64_t float_control = 0;
-    std::optional<uint64_t> reservation;
+    [[noreturn]] void stop() const;
+
+    uint64_t stopper = UINT64_MAX;
+    std::string stop_message;
 };
 
 } // namespace rvmod

@@ -5,31 +5,14 @@
 
 #include <rvmod/instruction_table.h>
 
+#include "isa/pc.hpp"
+#include "isa/registers.hpp"
 #include "machine.hpp"
 
 namespace rvmod {
 
-// One numbering for all registers: x0 to x31, the state registers, f0 to f31, then a sink that
-// takes what is written to x0.
-constexpr unsigned first_state_register = 32;
-constexpr unsigned first_float_register = first_state_register + RVMOD_STATE_REGISTERS;
-constexpr unsigned sink_register = first_float_register + 32;
-constexpr unsigned register_count = sink_register + 1;
-
-// clang-format off
-enum class Op : uint8_t {
-    Add, Sub, Sll, Slt, Sltu, Xor, Srl, Sra, Or, And, Addw, Subw, Sllw, Srlw, Sraw, Auipc,
-    Mul, Mulh, Mulhsu, Mulhu, Mulw, Div, Divu, Rem, Remu, Divw, Divuw, Remw, Remuw,
-    Sh1add, Sh2add, Sh3add, Adduw, Sh1adduw, Sh2adduw, Sh3adduw, Slliuw,
-    Andn, Orn, Xnor, Min, Minu, Max, Maxu, Rol, Ror, Rolw, Rorw,
-    Clz, Ctz, Cpop, Clzw, Ctzw, Cpopw, Sextb, Sexth, Zexth, Orcb, Rev8,
-    Beq, Bne, Blt, Bge, Bltu, Bgeu, Jal, Jalr,
-    LoadSigned, LoadUnsigned, LoadBoxed, Store,
-    Lr, Sc, Amoswap, Amoadd, Amoxor, Amoand, Amoor, Amomin, Amomax, Amominu, Amomaxu,
-    Fence, FenceI, Ecall, CsrWrite, CsrSet, CsrClear,
-    Added, Breakpoint, Illegal, Unfetchable
-};
-// clang-format on
+class Hart;
+struct Instruction;
 
 // How a pipeline treats an instruction.
 enum class Kind : uint8_t {
@@ -41,36 +24,86 @@ enum class Kind : uint8_t {
     Jump,
     IndirectJump,
     Fence,
-    Serializing, // runs alone, once everything older has committed
-    Invalid
+    Invalid,
+    // These run alone, once everything older has committed.
+    Serializing,
+    Refetch, // and what follows is fetched again
+    SystemCall
 };
 
+// Where an access goes. The caches are indexed by physical address.
+struct Span {
+    uint64_t first, last; // physical; they may lie in frames that are far apart
+};
+
+// A jump or a branch sets `next_pc`, and an access sets the rest.
+struct Outcome {
+    Pc next_pc;
+    Span span;
+    uint64_t bad_address;
+    bool faulted; // then nothing has changed
+};
+
+using Execute = void (*)(Hart &, const Instruction &, Outcome &);
+
+inline void do_nothing(Hart & /*hart*/, const Instruction & /*self*/, Outcome & /*outcome*/) {}
+
+// A decoded instruction at its place in the program, or one micro-operation of it.
 struct Instruction {
-    Op op = Op::Illegal;
+    static constexpr unsigned most_sources = 12, most_results = 1 + RVMOD_STATE_REGISTERS;
+
+    // Runs in program order, on the wrong path too, so it notes in the hart's journal whatever
+    // it changes besides its results' places in `Hart::registers`.
+    Execute execute = do_nothing;
     Kind kind = Kind::Invalid;
-    uint8_t size = 0;
     uint8_t unit = no_unit;
-    // The second operand is x[rs2] + immediate, one of them zero, except in a store or a branch.
-    uint8_t rd = sink_register, rs1 = 0, rs2 = 0;
-    uint8_t access_bytes = 0;
-    int32_t immediate = 0;
-    uint32_t word = 0;
-    bool is_call = false, is_return = false;
+    uint8_t rd = sink_register, rs1 = 0, rs2 = 0, rs3 = 0;
     // Every register read or written but x0, which carries no dependence. The spare places name x0
     // and the sink, so that the first few can be used without looking at the counts.
     uint8_t source_count = 0, result_count = 0;
-    std::array<uint8_t, RVMOD_OPERANDS> sources{};
-    std::array<uint8_t, 1 + RVMOD_STATE_REGISTERS> results{sink_register};
-    const rvmod_instruction *added = nullptr;
+    std::array<uint8_t, most_sources> sources{};
+    std::array<uint8_t, most_results> results{sink_register};
+    bool is_last = true; // of its micro-operations
+    bool is_call = false, is_return = false;
+    bool splits_at_lines = false; // else an access counts as one to its first line
+    uint16_t access_bytes = 0;
+    uint32_t word = 0;
+    int64_t immediate = 0; // an access starts at rs1 plus this
+    RegisterCounts result_counts;
+
+    // What follows it, once that has been decoded.
+    mutable const Instruction *next = nullptr;
+    Pc pc = 0, next_pc = 0;
+    Pc target = 0; // of a branch or a direct jump
+    uint64_t address = 0, end_address = 0;
+
+    Execute execute_alone = do_nothing; // for the kinds that run alone, and for Kind::Invalid
+    const rvmod_instruction *described = nullptr;
+    const char *name = "";
+    uint32_t part = 0; // which micro-operation it is
+
+    void add_source(unsigned number)
+    {
+        if (number != 0)
+            sources.at(source_count++) = number;
+    }
+    void add_result(unsigned number)
+    {
+        if (number == 0)
+            return;
+        results.at(result_count++) = number;
+        result_counts.add(class_of(number), 1);
+    }
 
     bool is_memory() const { return kind >= Kind::Load && kind <= Kind::Atomic; }
     bool is_control() const { return kind >= Kind::Branch && kind <= Kind::IndirectJump; }
+    bool runs_alone() const { return kind >= Kind::Serializing; }
+    bool writes_memory() const { return kind == Kind::Store || kind == Kind::Atomic; }
     // A fence, or an atomic operation with its acquire bit set.
     bool orders_later_accesses() const
     {
         return kind == Kind::Fence || (kind == Kind::Atomic && (word >> 26 & 1) != 0);
     }
-    bool writes_memory() const { return kind == Kind::Store || kind == Kind::Atomic; }
 };
 
 } // namespace rvmod

@@ -9,24 +9,13 @@ namespace {
 // gem5's L2XBar: a packet holds the bus for a header cycle and then for its data.
 constexpr unsigned bus_bytes = 32;
 constexpr Cycle bus_header = 1, bus_response = 1;
-
-size_t most_events(const Machine &machine)
-{
-    // Squashed loads stay in the memory system, so the core's queues are not the only bound.
-    const auto in_cache = [&](const CacheShape &cache) {
-        const size_t latency = cache.tag_latency + cache.data_latency + cache.response_latency + 8;
-        return latency * (machine.o3.memory_ports + 2) +
-               size_t{cache.mshrs} * (cache.targets_per_mshr + 8);
-    };
-    return 2 * (in_cache(machine.l1i) + in_cache(machine.l1d)) + machine.o3.store_entries +
-           machine.minor.store_buffer_entries;
-}
+constexpr size_t first_capacity = 16; // the queues grow as they need
 
 } // namespace
 
-MemorySystem::Cache::Cache(const CacheShape &cache_shape, unsigned line_bytes)
+MemorySystem::Cache::Cache(const CacheShape &cache_shape, const Machine &machine)
     : shape(cache_shape), read_latency(std::max(shape.tag_latency, shape.data_latency)),
-      tags(cache_shape, line_bytes), mshrs(cache_shape.mshrs)
+      tags(cache_shape, machine.line_bytes), mshrs(cache_shape.mshrs), answers(first_capacity)
 {
 }
 
@@ -57,12 +46,12 @@ bool MemorySystem::Cache::exhausted() const
 MemorySystem::MemorySystem(const Machine &machine)
     : line_shift(__builtin_ctz(machine.line_bytes)),
       line_transfer((machine.line_bytes + bus_bytes - 1) / bus_bytes),
-      caches{Cache(machine.l1i, machine.line_bytes), Cache(machine.l1d, machine.line_bytes)},
-      second_level(machine), events(most_events(machine))
+      caches{Cache(machine.l1i, machine), Cache(machine.l1d, machine)}, second_level(machine),
+      events(first_capacity)
 {
 }
 
-void MemorySystem::miss(Port port, const Waiter &waiter, bool write, Tick now)
+[[gnu::noinline]] void MemorySystem::miss(Port port, const Waiter &waiter, bool write, Tick now)
 {
     Cache &cache = caches[port];
     const uint64_t line = waiter.address >> line_shift;
@@ -90,26 +79,26 @@ void MemorySystem::send_down(const Event &event)
     const bool has_data = event.step == Step::SendDirty;
     request_bus_free = edge_after(event.when, bus_header + (has_data ? line_transfer : 0));
     if (has_data)
-        second_level.write_back(event.subject, event.when);
+        second_level.write_back(event.line, event.when);
     else if (event.step == Step::SendClean)
-        second_level.note_eviction(event.subject, event.when);
+        second_level.note_eviction(event.line, event.when);
     else
-        schedule({second_level.read(event.subject, event.when), event.subject, Step::SendLine,
-                  event.port});
+        schedule(
+            {second_level.read(event.line, event.when), event.line, Step::SendLine, event.port});
 }
 
 void MemorySystem::fill(const Event &event)
 {
     Cache &cache = caches[event.port];
-    Mshr &mshr = *cache.mshr_for(event.subject);
+    Mshr &mshr = *cache.mshr_for(event.line);
     const TagArray::Way victim = cache.tags.insert(
-        {event.subject, event.when,
-         edge_after(event.when, cache.shape.data_latency + line_transfer), mshr.dirty});
+        {event.line, event.when, edge_after(event.when, cache.shape.data_latency + line_transfer),
+         mshr.dirty});
     // The word that missed comes first; the others wait for the whole line.
     for (const Waiter &waiter : mshr.waiters) {
         const Cycle wait = waiter.address == mshr.waiters.front().address ? 0 : line_transfer;
-        schedule({edge_after(event.when, cache.shape.response_latency + wait), waiter.token,
-                  Step::LateAnswer, event.port});
+        cache.add_answer({cycles_covering(event.when) + cache.shape.response_latency + wait,
+                          waiter.token, true});
     }
     mshr.waiters.clear();
     if (victim.valid())
@@ -121,13 +110,10 @@ void MemorySystem::fill(const Event &event)
         schedule({event.when + 1, 0, Step::Retry, event.port});
 }
 
-bool MemorySystem::advance(const Event &event, Notice &notice)
+void MemorySystem::advance(const Event &event)
 {
     Cache &cache = caches[event.port];
-    if (event.step == Step::Retry) {
-        cache.owes_retry = false;
-        notice = {event.when, 0, event.port, true, false};
-    } else if (event.step == Step::Fill) {
+    if (event.step == Step::Fill) {
         fill(event);
     } else if (event.step != Step::SendLine) {
         send_down(event);
@@ -135,9 +121,25 @@ bool MemorySystem::advance(const Event &event, Notice &notice)
         postpone(event, cache.line_bus_free);
     } else {
         cache.line_bus_free = edge_after(event.when, bus_header + line_transfer);
-        schedule({edge_after(event.when, bus_response), event.subject, Step::Fill, event.port});
+        schedule({edge_after(event.when, bus_response), event.line, Step::Fill, event.port});
     }
-    return event.step == Step::Retry;
+}
+
+// False if everything that is due has happened.
+[[gnu::noinline]] bool MemorySystem::advance_to_retry(Cycle now, Event &retry)
+{
+    while (events_due <= now) {
+        const Event event = events.front();
+        events.pop_front();
+        events_due = events.empty() ? never : cycles_covering(events.front().when);
+        if (event.step == Step::Retry) {
+            caches[event.port].owes_retry = false;
+            retry = event;
+            return true;
+        }
+        advance(event);
+    }
+    return false;
 }
 
 } // namespace rvmod

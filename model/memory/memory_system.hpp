@@ -11,12 +11,13 @@ namespace rvmod {
 
 enum Port : uint8_t { instruction_port, data_port };
 
-// What a cache tells the core: an access is done, or a refused one may be tried again.
-struct Notice {
-    Tick when;
+// A cache's word that an access is done.
+struct Answer {
+    Cycle due;
     uint64_t token;
-    Port port;
-    bool is_retry, missed;
+    bool missed;
+
+    bool operator<(const Answer &other) const { return due < other.due; }
 };
 
 // Both L1 caches with their MSHRs, and the bus that joins them to the L2.
@@ -24,8 +25,9 @@ class MemorySystem {
   public:
     explicit MemorySystem(const Machine &machine);
 
-    // False if the cache is blocked; a retry notice then follows.
-    bool request(Port port, uint64_t address, bool write, uint64_t token, Tick now)
+    // False if the cache is blocked; an invitation to retry then follows.
+    [[gnu::always_inline]] bool request(Port port, uint64_t address, bool write, uint64_t token,
+                                        Tick now)
     {
         Cache &cache = caches[port];
         if (cache.blocked || cache.owes_retry) {
@@ -40,40 +42,32 @@ class MemorySystem {
         way->dirty = way->dirty || write;
         const Cycle latency =
             write ? cache.shape.tag_latency : way->hit_latency(now, cache.read_latency);
-        schedule({edge_after(now, latency), token, Step::Hit, port});
+        cache.add_answer({cycles_covering(now) + latency, token, false});
         return true;
     }
 
-    // Takes the next notice that is due by `now`, if there is one.
-    [[gnu::always_inline]] bool poll(Tick now, Notice &notice)
+    // Calls listener.on_retry(port, tick) and listener.on_answer(port, answer) for what is due.
+    // Returns whether there was an answer.
+    template <typename Listener> [[gnu::always_inline]] bool deliver(Cycle now, Listener &listener)
     {
-        while (first_due <= now) {
-            const Event event = events.front();
-            events.pop_front();
-            first_due = events.empty() ? never : events.front().when;
-            if (event.step >= Step::Hit ? answer(event, now, notice) : advance(event, notice))
-                return true;
-        }
-        return false;
+        for (Event retry{}; events_due <= now && advance_to_retry(now, retry);)
+            listener.on_retry(retry.port, retry.when);
+        const bool fetched = deliver_answers(instruction_port, now, listener);
+        return deliver_answers(data_port, now, listener) || fetched;
     }
 
-    Tick next_event() const { return first_due; }
+    // The first cycle in which `deliver` has work, or `never`.
+    Cycle next_event() const
+    {
+        return std::min({events_due, caches[0].answers_due, caches[1].answers_due});
+    }
 
   private:
-    enum class Step : uint8_t {
-        SendMiss,
-        SendClean,
-        SendDirty,
-        SendLine,
-        Fill,
-        Retry,
-        Hit,
-        LateAnswer
-    };
+    enum class Step : uint8_t { SendMiss, SendClean, SendDirty, SendLine, Fill, Retry };
 
     struct Event {
         Tick when;
-        uint64_t subject; // a token for an answer, else a line
+        uint64_t line;
         Step step;
         Port port;
 
@@ -88,39 +82,51 @@ class MemorySystem {
         std::vector<Waiter> waiters; // none while the MSHR is free
     };
     struct Cache {
-        Cache(const CacheShape &cache_shape, unsigned line_bytes);
+        Cache(const CacheShape &cache_shape, const Machine &machine);
         Mshr *mshr_for(uint64_t line);
         bool exhausted() const;
+        void add_answer(const Answer &answer)
+        {
+            answers.insert_sorted(answer);
+            answers_due = std::min(answers_due, answer.due);
+        }
 
         CacheShape shape;
         Cycle read_latency;
         TagArray tags;
         std::vector<Mshr> mshrs;
         bool blocked = false, owes_retry = false;
-        Tick last_answer = 0, line_bus_free = 0;
+        Tick line_bus_free = 0;
+        Ring<Answer> answers;
+        Cycle answers_due = never;
     };
 
     void schedule(const Event &event)
     {
         events.insert_sorted(event);
-        first_due = std::min(first_due, event.when);
+        events_due = std::min(events_due, cycles_covering(event.when));
     }
 
-    // A port passes one answer a tick.
-    bool answer(const Event &event, Tick now, Notice &notice)
+    // A port passes one answer on a clock edge. The others come just after, so for the next cycle.
+    template <typename Listener>
+    [[gnu::always_inline]] bool deliver_answers(Port port, Cycle now, Listener &listener)
     {
-        Tick &last = caches[event.port].last_answer;
-        if (event.when <= last && last >= now) {
-            postpone(event, last + 1);
+        Cache &cache = caches[port];
+        if (cache.answers_due > now)
             return false;
+        for (bool is_late = true; is_late && cache.answers_due <= now;) {
+            const Answer &answer = cache.answers.front();
+            cache.answers.pop_front();
+            cache.answers_due = cache.answers.empty() ? never : cache.answers.front().due;
+            is_late = answer.due < now;
+            listener.on_answer(port, answer);
         }
-        last = std::max(event.when, last + 1);
-        notice = {last, event.subject, event.port, false, event.step == Step::LateAnswer};
         return true;
     }
 
     void miss(Port port, const Waiter &waiter, bool write, Tick now);
-    bool advance(const Event &event, Notice &notice);
+    bool advance_to_retry(Cycle now, Event &retry);
+    void advance(const Event &event);
     void send_down(const Event &event);
     void fill(const Event &event);
     void postpone(Event event, Tick until);
@@ -130,7 +136,8 @@ class MemorySystem {
     std::array<Cache, 2> caches;
     SecondLevel second_level;
     Ring<Event> events;
-    Tick first_due = never, request_bus_free = 0;
+    Cycle events_due = never;
+    Tick request_bus_free = 0;
 };
 
 } // namespace rvmod

@@ -1,16 +1,13 @@
 #include "os/address_space.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "error.hpp"
 
 namespace rvmod {
 
-namespace {
-constexpr uint64_t most_memory = uint64_t{2} << 30;
-}
-
-AddressSpace::Page *AddressSpace::find_slowly(uint64_t address)
+[[gnu::noinline]] AddressSpace::Page *AddressSpace::find_slowly(uint64_t address)
 {
     const uint64_t number = address / page_bytes;
     const auto found = pages.find(number);
@@ -29,8 +26,9 @@ void AddressSpace::map(uint64_t begin, uint64_t size, bool writable)
         std::unique_ptr<Page> &page = pages[number];
         if (!page) {
             if (free_frames.empty()) {
-                if (next_frame == most_memory)
-                    throw ProgramFault("out of memory (2 GiB) at " + hex(number * page_bytes));
+                if (next_frame == most_bytes)
+                    throw ProgramFault("out of memory (" + std::to_string(most_bytes >> 30) +
+                                       " GiB) at " + hex(number * page_bytes));
                 free_frames.push_back(next_frame);
                 next_frame += page_bytes;
             }
@@ -89,26 +87,32 @@ uint8_t *AddressSpace::byte_at(uint64_t address)
     return &find(address)->bytes[address % page_bytes];
 }
 
-bool AddressSpace::read(uint64_t address, void *out, uint64_t size)
+template <typename Copy>
+bool AddressSpace::copy_by_pages(uint64_t address, uint64_t size, Copy copy)
 {
-    for (uint64_t i = 0; i < size; i++) {
-        const uint8_t *byte = byte_at(address + i);
-        if (byte == nullptr)
+    for (uint64_t done = 0; done < size;) {
+        uint8_t *bytes = byte_at(address + done);
+        if (bytes == nullptr)
             return false;
-        static_cast<uint8_t *>(out)[i] = *byte;
+        const uint64_t length = std::min(size - done, page_bytes - (address + done) % page_bytes);
+        copy(bytes, done, length);
+        done += length;
     }
     return true;
 }
 
+bool AddressSpace::read(uint64_t address, void *out, uint64_t size)
+{
+    return copy_by_pages(address, size, [&](const uint8_t *bytes, uint64_t done, uint64_t length) {
+        std::memcpy(static_cast<uint8_t *>(out) + done, bytes, length);
+    });
+}
+
 bool AddressSpace::write(uint64_t address, const void *in, uint64_t size)
 {
-    for (uint64_t i = 0; i < size; i++) {
-        uint8_t *byte = byte_at(address + i);
-        if (byte == nullptr)
-            return false;
-        *byte = static_cast<const uint8_t *>(in)[i];
-    }
-    return true;
+    return copy_by_pages(address, size, [&](uint8_t *bytes, uint64_t done, uint64_t length) {
+        std::memcpy(bytes, static_cast<const uint8_t *>(in) + done, length);
+    });
 }
 
 } // namespace rvmod

@@ -15,18 +15,27 @@ constexpr uint64_t page_bytes = 4096;
 class AddressSpace {
   public:
     struct Page {
-        std::array<uint8_t, page_bytes> bytes{};
+        std::array<uint8_t, page_bytes + 8> bytes{}; // the journal saves whole words
         uint64_t frame = 0;
         bool writable = false;
 
         uint64_t physical(uint64_t address) const { return frame + address % page_bytes; }
     };
 
+    explicit AddressSpace(uint64_t limit) : most_bytes(limit) {}
+
+    // Null unless `find` gave this page lately.
+    Page *find_recent(uint64_t address)
+    {
+        const Recent &recent = recents[(address / page_bytes) % recents.size()];
+        return recent.number == address / page_bytes ? recent.page : nullptr;
+    }
+
     // The page that holds an address, or null if it has not been given a frame.
     Page *find(uint64_t address)
     {
-        const Recent &recent = recents[(address / page_bytes) % recents.size()];
-        return recent.number == address / page_bytes ? recent.page : find_slowly(address);
+        Page *page = find_recent(address);
+        return page != nullptr ? page : find_slowly(address);
     }
 
     void map(uint64_t begin, uint64_t size, bool writable);
@@ -50,12 +59,13 @@ class AddressSpace {
 
     Page *find_slowly(uint64_t address);
     uint8_t *byte_at(uint64_t address);
+    template <typename Copy> bool copy_by_pages(uint64_t address, uint64_t size, Copy copy);
 
-    std::array<Recent, 256> recents{};
+    std::array<Recent, 1024> recents{};
     std::unordered_map<uint64_t, std::unique_ptr<Page>> pages;
     std::vector<Range> reserved;
     std::vector<uint64_t> free_frames;
-    uint64_t next_frame = 0;
+    uint64_t next_frame = 0, most_bytes;
 };
 
 } // namespace rvmod

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
-#include <iterator>
+#include <sstream>
 
 #include "error.hpp"
 
@@ -86,7 +86,10 @@ std::vector<uint8_t> read_file(const std::string &path)
     std::ifstream stream(path, std::ios::binary);
     if (!stream)
         throw BadInput("cannot read " + path);
-    return {std::istreambuf_iterator<char>(stream), std::istreambuf_iterator<char>()};
+    std::ostringstream whole;
+    whole << stream.rdbuf();
+    const std::string bytes = whole.str();
+    return {bytes.begin(), bytes.end()};
 }
 
 } // namespace rvmod

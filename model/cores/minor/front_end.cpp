@@ -6,174 +6,159 @@ namespace {
 constexpr size_t uncommitted_predictions = 1024;
 }
 
-FrontEnd::FrontEnd(Pipeline &instructions, Hart &program, MemorySystem &caches,
-                   const Machine &machine)
-    : pipeline(instructions), hart(program), memory(caches),
-      predictor(machine.predictor, uncommitted_predictions), width(machine.minor.width),
-      line_bytes(machine.line_bytes), fetch_pc(program.entry()), fetch_address(program.entry())
+FrontEnd::FrontEnd(Hart &program, const Machine &machine, bool explains)
+    : hart(program), width(machine.minor.width), line_bytes(machine.line_bytes),
+      keeps_times(explains), predictor(machine.predictor, uncommitted_predictions)
 {
+    follow(hart.code.at(hart.start));
 }
 
-void FrontEnd::follow(Epoch epoch, uint64_t target)
+// One line is in flight at a time, and a redirect cannot call it back.
+void FrontEnd::follow(const Instruction &target)
 {
-    fetch_epoch = epoch;
-    fetch_pc = fetch_address = target;
+    upcoming = &target;
+    next_line = target.address & ~(line_bytes - 1);
+    line_end = next_line + line_bytes;
+    line_count = missed_lines = 0;
+    request_is_stale = true;
+    has_predicted = false;
 }
 
 // Stages step from last to first, so each sees what its neighbour made in the previous cycle.
-bool FrontEnd::tick(Cycle now, const Resolution &resolved)
+bool FrontEnd::tick(Pipeline &pipeline, MemorySystem &memory, Cycle now)
 {
-    if (resolved.verdict != Resolution::None)
-        learn(resolved);
-    if (has_predicted && last_predicted.stream == fetch_epoch.stream)
-        follow(last_predicted, pc);
-    has_predicted = false;
-    const bool decoding = decode(now);
-    const bool splitting = line_count != 0 && split_lines(now);
-    return fetch_line(now) || splitting || decoding;
+    const bool decoding = decode(pipeline, now);
+    const bool splitting =
+        line_count != 0 && pipeline.split.has_room() && split_lines(pipeline, now);
+    const bool fetching = fetch_line(memory, now);
+    if (splitting && has_predicted)
+        follow(*upcoming);
+    return decoding || splitting || fetching;
 }
 
-bool FrontEnd::decode(Cycle now)
+// Its width counts micro-operations.
+bool FrontEnd::decode(Pipeline &pipeline, Cycle now)
 {
-    if (!pipeline.decoded.has_room())
+    const uint64_t waiting = pipeline.end.number - pipeline.to_decode;
+    if (waiting == 0 || !pipeline.decoded.has_room())
         return false;
-    const uint64_t count = std::min<uint64_t>(width, pipeline.end - pipeline.to_decode);
-    if (count == width)
-        pipeline.split.take_through(pipeline.entries[pipeline.to_decode + count - 1]);
-    else
-        pipeline.split.take_all();
-    if (count == 0)
-        return false;
-    for (uint64_t place = 1; place <= count; place++) {
-        Entry &entry = pipeline.entries[pipeline.to_decode++];
-        entry.fetched.decoded_at = now;
-        entry.bundle = pipeline.decoded.made;
-        entry.fills_bundle = place == width;
-    }
-    pipeline.decoded.made++;
+    const bool is_full = waiting >= width;
+    const uint64_t end = is_full ? pipeline.to_decode + width : pipeline.end.number;
+    if (keeps_times)
+        for (Cursor at = pipeline.to_issue; at.number != end; at.advance())
+            if (at.number >= pipeline.to_decode)
+                at.entry->times.decoded_at = now;
+    pipeline.to_decode = end;
+    pipeline.split.take(end, !is_full);
+    pipeline.decoded.add(end, is_full);
     return true;
 }
 
-void FrontEnd::learn(const Resolution &resolved)
+void FrontEnd::learn(Pipeline &pipeline, const Resolution &resolved)
 {
     const Instruction &instruction = *resolved.instruction;
     if (resolved.redirects()) {
         next_late_because = instruction.is_control() ? Cause::Mispredictions : Cause::Serializing;
-        drop_lines();
-        follow({fetch_epoch.stream + 1, 0}, resolved.next_pc);
+        pipeline.first_fresh = pipeline.end.number;
+        follow(*resolved.next);
     }
-    if (!instruction.is_control() && instruction.op != Op::Ecall)
+    if (!instruction.is_control() && instruction.kind != Kind::SystemCall)
         return;
-    const uint64_t number = resolved.number;
     if (resolved.redirects())
-        predictor.correct(number, resolved.next_pc, resolved.verdict != Resolution::FalseJump);
+        predictor.correct(resolved.number, resolved.next->pc,
+                          resolved.verdict != Resolution::FalseJump);
     if (resolved.verdict != Resolution::WrongTarget)
-        predictor.commit_through(number);
+        predictor.commit_through(resolved.number);
 }
 
-void FrontEnd::drop_lines()
+// Returns whether another follows.
+bool FrontEnd::drop_first_line()
 {
-    line_count = 0;
-    knows_pc = false;
+    line_end += line_bytes;
+    missed_lines >>= 1;
+    return --line_count != 0;
 }
 
-void FrontEnd::drop_first_line()
+// Returns the instruction's last micro-operation.
+[[gnu::always_inline]] inline const Instruction &
+FrontEnd::add(Pipeline &pipeline, const Instruction &instruction, Cycle now)
 {
-    std::copy(lines.begin() + 1, lines.end(), lines.begin());
-    line_count--;
-}
-
-// Adds instructions from the first line to a bundle of `count`, and returns its new size.
-unsigned FrontEnd::split_line(Cycle now, unsigned count)
-{
-    Line &line = lines.front();
-    if (!knows_pc || splitting_stream != line.epoch.stream) {
-        pc = line.start_pc;
-        knows_pc = true;
-        splitting_stream = line.epoch.stream;
-    }
-    const uint64_t line_end = line.address + line_bytes;
-    do {
-        const Instruction &instruction = hart.instruction_at(pc);
-        Predictor::Prediction guess{pc + instruction.size, false};
-        if (guess.next_pc > line_end)
-            break;
-        const uint64_t number = pipeline.end++;
-        if (instruction.is_control() || instruction.op == Op::Ecall)
-            guess = predictor.predict(number, instruction, pc);
-
-        Entry &entry = pipeline.entries[number];
-        const Cause cause = line.missed ? Cause::Caches : next_late_because;
-        entry.fetched = {&instruction, pc, guess.next_pc, now, now, guess.taken, cause};
-        entry.number = number;
-        entry.stream = splitting_stream;
-        entry.bundle = pipeline.split.made;
-        entry.fills_bundle = ++count == width;
-        line.missed = false;
-        next_late_because = Cause::FrontEnd;
-        pc = guess.next_pc;
-        if (guess.taken) {
-            last_predicted = {splitting_stream, last_predicted.prediction + 1};
-            has_predicted = true;
-            drop_lines();
-            return count;
+    for (const Instruction *part = &instruction;; part = part->next) {
+        Entry &entry = pipeline.add(*part);
+        if (keeps_times) {
+            entry.times = {};
+            entry.times.fetched_at = now;
+            entry.times.late_because = missed_lines % 2 != 0 ? Cause::Caches : next_late_because;
+            missed_lines &= ~1U;
+            next_late_because = Cause::FrontEnd;
         }
-        if (count == width && pc != line_end)
-            return count;
-    } while (pc != line_end);
-    drop_first_line();
-    return count;
-}
-
-bool FrontEnd::split_lines(Cycle now)
-{
-    while (line_count != 0 && lines.front().epoch.prediction != last_predicted.prediction &&
-           lines.front().epoch.stream == last_predicted.stream) {
-        drop_first_line();
-        knows_pc = false;
+        if (part->is_last)
+            return *part;
     }
-    if (!pipeline.split.has_room())
-        return false;
-    unsigned count = 0;
-    while (line_count != 0 && count < width)
-        count = split_line(now, count);
-    pipeline.split.made += count != 0 ? 1 : 0;
-    return count != 0;
 }
 
-void FrontEnd::send_request(Tick when)
+bool FrontEnd::split_lines(Pipeline &pipeline, Cycle now)
 {
-    const AddressSpace::Page *page = hart.memory.find(requested.address);
+    const Instruction *next = upcoming;
+    unsigned room = width;
+    do {
+        if (next->end_address > line_end) {
+            if (!drop_first_line())
+                break;
+            continue;
+        }
+        Entry &entry = *pipeline.end.entry;
+        const Instruction &instruction = add(pipeline, *next, now);
+        room--;
+        if (instruction.kind >= Kind::Branch &&
+            (instruction.is_control() || instruction.kind == Kind::SystemCall)) {
+            entry.predicted = predictor.predict(pipeline.end.number - 1, instruction);
+            if (entry.predicted != Predictor::not_taken) {
+                next = &hart.code.at(entry.predicted);
+                has_predicted = true;
+                line_count = 0;
+                break;
+            }
+        }
+        next = &hart.code.after(instruction);
+        if (instruction.end_address == line_end && !drop_first_line())
+            break;
+    } while (room != 0);
+    upcoming = next;
+    if (room == width)
+        return false;
+    pipeline.split.add(pipeline.end.number, room == 0);
+    return true;
+}
+
+void FrontEnd::send_request(MemorySystem &memory, Tick when)
+{
+    const AddressSpace::Page *page = hart.memory.find(requested_line);
+    request_missed = false;
     if (page == nullptr)
         request = Request::Answered;
-    else if (memory.request(instruction_port, page->physical(requested.address), false, 0, when))
+    else if (memory.request(instruction_port, page->physical(requested_line), false, 0, when))
         request = Request::Sent;
     else
         request = Request::Refused;
 }
 
-void FrontEnd::on_notice(const Notice &notice)
+bool FrontEnd::fetch_line(MemorySystem &memory, Cycle now)
 {
-    requested.missed = notice.missed;
-    if (notice.is_retry)
-        send_request(notice.when);
-    else
-        request = Request::Answered;
-}
-
-// One line is in flight at a time, and a redirect cannot call it back.
-bool FrontEnd::fetch_line(Cycle now)
-{
-    const bool asks = request == Request::None && line_count < buffered_lines;
-    if (asks) {
-        requested = {fetch_epoch, fetch_address & ~(line_bytes - 1), fetch_pc, false};
-        fetch_address = requested.address + line_bytes;
-        send_request(ticks(now));
+    if (request == Request::None) {
+        if (line_count == buffered_lines)
+            return false;
+        requested_line = next_line;
+        next_line += line_bytes;
+        request_is_stale = false;
+        send_request(memory, ticks(now));
+        if (request != Request::Answered)
+            return true;
+    } else if (request != Request::Answered) {
+        return false;
     }
-    if (request != Request::Answered)
-        return asks;
-    if (requested.epoch == fetch_epoch)
-        lines[line_count++] = requested;
+    if (!request_is_stale)
+        missed_lines |= (request_missed ? 1U : 0) << line_count++;
     request = Request::None;
     return true;
 }

@@ -10,7 +10,8 @@ namespace rvmod::minor {
 struct Resolution {
     enum Verdict : uint8_t { None, Correct, MissedJump, FalseJump, WrongTarget } verdict = None;
     const Instruction *instruction = nullptr;
-    uint64_t number = 0, next_pc = 0;
+    const Instruction *next = nullptr; // after a redirect
+    uint64_t number = 0;
 
     bool redirects() const { return verdict > Correct; }
 };
@@ -19,62 +20,49 @@ struct Resolution {
 // predicting, and decoding.
 class FrontEnd {
   public:
-    FrontEnd(Pipeline &pipeline, Hart &hart, MemorySystem &memory, const Machine &machine);
+    FrontEnd(Hart &hart, const Machine &machine, bool keeps_times);
 
-    // Steps the stages once, after execute. `resolved` is from the previous cycle.
-    // Returns whether any of them has work for the next cycle.
-    bool tick(Cycle now, const Resolution &resolved);
-    void on_notice(const Notice &notice);
+    // Steps the stages once, after execute. Returns whether any of them did something.
+    bool tick(Pipeline &pipeline, MemorySystem &memory, Cycle now);
+    // At the end of the cycle in which execute found it.
+    void learn(Pipeline &pipeline, const Resolution &resolved);
+
+    void on_answer(const Answer &answer)
+    {
+        request = Request::Answered;
+        request_missed = answer.missed;
+    }
+    void send_request(MemorySystem &memory, Tick when);
 
   private:
     static constexpr unsigned buffered_lines = 2;
 
-    // A line is stale once the execute stage or the predictor has redirected the fetch.
-    struct Epoch {
-        uint32_t stream = 1, prediction = 0;
-
-        bool operator==(const Epoch &other) const
-        {
-            return stream == other.stream && prediction == other.prediction;
-        }
-    };
-    struct Line {
-        Epoch epoch;
-        uint64_t address, start_pc;
-        bool missed;
-    };
     enum class Request : uint8_t { None, Refused, Sent, Answered };
 
-    bool decode(Cycle now);
-    bool split_lines(Cycle now);
-    unsigned split_line(Cycle now, unsigned count);
-    bool fetch_line(Cycle now);
-    void follow(Epoch epoch, uint64_t target);
-    void learn(const Resolution &resolved);
-    void send_request(Tick when);
-    void drop_lines();
-    void drop_first_line();
+    bool decode(Pipeline &pipeline, Cycle now);
+    bool split_lines(Pipeline &pipeline, Cycle now);
+    const Instruction &add(Pipeline &pipeline, const Instruction &instruction, Cycle now);
+    bool drop_first_line();
+    bool fetch_line(MemorySystem &memory, Cycle now);
+    void follow(const Instruction &target);
 
-    Pipeline &pipeline;
     Hart &hart;
-    MemorySystem &memory;
-    Predictor predictor;
     unsigned width;
     uint64_t line_bytes;
-
+    bool keeps_times;
     Cause next_late_because = Cause::FrontEnd;
 
-    Epoch fetch_epoch;
-    uint64_t fetch_pc, fetch_address;
-    Request request = Request::None;
-    Line requested{};
-    std::array<Line, buffered_lines> lines{};
-    unsigned line_count = 0;
+    // The buffered lines follow one another, from the one that ends at `line_end`.
+    const Instruction *upcoming = nullptr;
+    uint64_t line_end = 0;
+    unsigned line_count = 0, missed_lines = 0; // a bit for each
+    bool has_predicted = false;
 
-    Epoch last_predicted{0, 0};
-    uint32_t splitting_stream = 0;
-    uint64_t pc = 0;
-    bool knows_pc = false, has_predicted = false;
+    uint64_t next_line = 0, requested_line = 0;
+    Request request = Request::None;
+    bool request_is_stale = false, request_missed = false;
+
+    Predictor predictor;
 };
 
 } // namespace rvmod::minor

@@ -6,72 +6,72 @@ namespace {
 constexpr unsigned stores_drained_per_cycle = 2;
 }
 
-MemoryQueue::MemoryQueue(MemorySystem &caches, const MinorShape &minor_shape)
-    : memory(caches), shape(minor_shape), under_way(minor_shape.accesses_in_flight),
-      store_buffer(minor_shape.store_buffer_entries)
+MemoryQueue::MemoryQueue(MemorySystem &caches, const Machine &machine)
+    : memory(caches), shape(machine.minor), line_bytes(machine.line_bytes),
+      accesses(shape.accesses_in_flight + 1), store_buffer(shape.store_buffer_entries)
 {
 }
 
-void MemoryQueue::accept(const Access &access, const Context &context)
+void MemoryQueue::accept(uint64_t number, const Instruction &instruction, const Outcome &outcome,
+                         const Context &context)
 {
-    waiting = access;
+    waiting = &accesses.extend();
+    *waiting = {number, {instruction, outcome.span, line_bytes}, instruction.kind, outcome.faulted};
+    waiting_since = context.now;
     start_waiting(context);
 }
 
+// Sends one line, and returns whether the access is now wholly sent.
 bool MemoryQueue::send(Access &access, Tick now)
 {
-    access.sent =
-        memory.request(data_port, access.address, access.kind != Kind::Load, access.number, now);
-    if (access.sent)
-        in_cache++;
-    else
+    if (!memory.request(data_port, access.transfer.next_address(line_bytes),
+                        access.kind != Kind::Load, access.number, now)) {
         refused = access.number;
-    return access.sent;
+        return false;
+    }
+    in_cache++;
+    return access.transfer.note_sent();
 }
 
 void MemoryQueue::move_under_way()
 {
-    if (!waiting)
-        return;
     stores_under_way += waiting->kind != Kind::Load ? 1 : 0;
-    under_way.push(*waiting);
-    waiting.reset();
+    under_way++;
+    waiting = nullptr;
 }
 
 const Access *MemoryQueue::youngest_overlap(const Access &load) const
 {
-    for (size_t i = store_buffer.size(); i-- > 0;) {
-        const Access &store = store_buffer[i];
-        if (store.address < load.address + load.size && load.address < store.address + store.size)
-            return &store;
-    }
+    for (size_t i = store_buffer.size(); i-- > 0;)
+        if (store_buffer[i].transfer.overlaps(load.transfer))
+            return &store_buffer[i];
     return nullptr;
 }
 
 void MemoryQueue::start_waiting(const Context &context)
 {
-    if (!waiting || refused || under_way.size() == shape.accesses_in_flight)
+    if (refused != 0 || under_way == shape.accesses_in_flight)
         return;
     Access &access = *waiting;
-    access.done = access.skipped || access.stream != context.stream;
+    access.done = access.skipped || access.number < context.first_fresh;
     if (access.done || access.kind == Kind::Store)
         return move_under_way();
     // A load does not look into stores that have yet to commit: it waits for all of them.
-    if (access.kind == Kind::Load ? stores_under_way != 0 : access.number != context.oldest)
-        return;
-    if (const Access *store = youngest_overlap(access)) {
-        access.done = access.kind == Kind::Load && store->address <= access.address &&
-                      access.address + access.size <= store->address + store->size;
+    if (access.kind == Kind::Load ? stores_under_way != 0 : access.number != context.oldest) {
+        access.held_cycles = context.now + 1 - waiting_since;
+    } else if (const Access *store = youngest_overlap(access)) {
+        access.done = access.kind == Kind::Load && store->transfer.covers(access.transfer);
+        access.held_cycles = access.done ? 0 : context.now + 1 - waiting_since;
         if (access.done)
             move_under_way();
-    } else if (can_send() && send(access, context.now)) {
+    } else if (can_send() && send(access, ticks(context.now))) {
         move_under_way();
     }
 }
 
 void MemoryQueue::drain_stores(Tick now)
 {
-    if (refused)
+    if (refused != 0)
         return;
     for (; !store_buffer.empty() && store_buffer.front().kind == Kind::Fence;
          store_buffer.pop_front()) {
@@ -82,53 +82,51 @@ void MemoryQueue::drain_stores(Tick now)
     for (size_t i = 0; i < store_buffer.size() && count < stores_drained_per_cycle && can_send();
          i++) {
         Access &store = store_buffer[i];
-        if (store.kind == Kind::Fence)
+        if (store.transfer.is_sent())
+            continue;
+        if (store.kind == Kind::Fence || !send(store, now))
             return;
-        if (!store.sent && send(store, now)) {
-            unsent_stores--;
-            count++;
-        }
+        unsent_stores--;
+        count++;
     }
 }
 
-void MemoryQueue::on_notice(const Notice &notice)
+void MemoryQueue::on_answer(const Answer &answer)
 {
-    const uint64_t number = notice.is_retry ? refused.value_or(0) : notice.token;
-    if (notice.is_retry)
-        refused.reset();
-    else
-        in_cache--;
-
-    if (waiting && waiting->number == number && send(*waiting, notice.when))
-        return move_under_way();
-    for (size_t i = 0; i < under_way.size(); i++) {
-        if (under_way[i].number == number) {
-            under_way[i].done = true;
-            under_way[i].missed = notice.missed;
+    in_cache--;
+    for (size_t i = 0; i < accesses.size(); i++) {
+        if (Access &access = accesses[i]; access.number == answer.token) {
+            access.done = access.transfer.note_answer() || access.done;
+            access.missed = access.missed || answer.missed;
             return;
         }
     }
-    for (size_t i = 0; i < store_buffer.size(); i++) {
-        if (store_buffer[i].number != number)
-            continue;
-        if (!notice.is_retry)
-            store_buffer.erase(i);
-        else if (send(store_buffer[i], notice.when))
+    for (size_t i = 0; i < store_buffer.size(); i++)
+        if (store_buffer[i].number == answer.token && store_buffer[i].transfer.note_answer())
+            return store_buffer.erase(i);
+}
+
+void MemoryQueue::on_retry(Tick when)
+{
+    const uint64_t number = refused;
+    refused = 0;
+    if (waiting != nullptr && waiting->number == number && send(*waiting, when))
+        move_under_way();
+    for (size_t i = 0; i < store_buffer.size(); i++)
+        if (store_buffer[i].number == number && send(store_buffer[i], when))
             unsent_stores--;
-        return;
-    }
 }
 
 bool MemoryQueue::has_work() const
 {
-    return can_send() &&
-           (unsent_stores != 0 || (waiting && under_way.size() < shape.accesses_in_flight));
+    return (unsent_stores != 0 || (waiting != nullptr && under_way < shape.accesses_in_flight)) &&
+           can_send();
 }
 
 void MemoryQueue::commit()
 {
-    if (!under_way.front().done) {
-        store_buffer.push(under_way.front());
+    if (!oldest().done) {
+        store_buffer.push(oldest());
         unsent_stores++;
     }
     discard();
@@ -136,16 +134,14 @@ void MemoryQueue::commit()
 
 void MemoryQueue::discard()
 {
-    stores_under_way -= under_way.front().kind != Kind::Load ? 1 : 0;
-    under_way.pop_front();
+    stores_under_way -= oldest().kind != Kind::Load ? 1 : 0;
+    under_way--;
+    accesses.pop_front();
 }
 
 void MemoryQueue::commit_fence(uint64_t number)
 {
-    Access marker;
-    marker.number = number;
-    marker.kind = Kind::Fence;
-    store_buffer.push(marker);
+    store_buffer.push({number, {}, Kind::Fence});
     unsent_stores++;
 }
 

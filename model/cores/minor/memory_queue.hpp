@@ -1,55 +1,52 @@
 #pragma once
 
-#include <optional>
-
-#include "isa/instruction.hpp"
 #include "memory/memory_system.hpp"
+#include "memory/transfer.hpp"
 
 namespace rvmod::minor {
 
 struct Access {
     uint64_t number = 0; // of the instruction
-    uint64_t address = 0;
-    uint32_t stream = 0;
-    uint8_t size = 0;
+    Transfer transfer;
     Kind kind = Kind::Load;
     bool skipped = false; // its address is not valid, so it never reaches the cache
-    bool sent = false, done = false, missed = false;
+    bool done = false, missed = false;
+    uint32_t held_cycles = 0; // by stores that it takes no value from
 };
 
 // Loads and stores between the address unit and the cache: one waiting, a few under way until
 // they commit, and the buffer that committed stores drain from.
 class MemoryQueue {
   public:
-    // The pipeline's current stream, and the number of its oldest instruction.
+    // Numbers of the pipeline's oldest instruction, and of the first that is not stale.
     struct Context {
-        Tick now;
-        uint32_t stream;
-        uint64_t oldest;
+        Cycle now;
+        uint64_t oldest, first_fresh;
     };
 
-    MemoryQueue(MemorySystem &memory, const MinorShape &shape);
+    MemoryQueue(MemorySystem &memory, const Machine &machine);
 
-    bool accepts() const { return !waiting; }
-    void accept(const Access &access, const Context &context);
+    bool accepts() const { return waiting == nullptr; }
+    void accept(uint64_t number, const Instruction &instruction, const Outcome &outcome,
+                const Context &context);
     void step(const Context &context)
     {
-        if (waiting)
+        if (waiting != nullptr)
             start_waiting(context);
         if (unsent_stores != 0)
-            drain_stores(context.now);
+            drain_stores(ticks(context.now));
     }
-    void on_notice(const Notice &notice);
+    void on_answer(const Answer &answer);
+    void on_retry(Tick when);
     bool has_work() const;
 
     bool can_commit(uint64_t number) const
     {
-        if (under_way.empty() || under_way.front().number != number)
+        if (under_way == 0 || oldest().number != number)
             return false;
-        const Access &access = under_way.front();
-        return access.done || (access.kind == Kind::Store && buffer_has_room());
+        return oldest().done || (oldest().kind == Kind::Store && buffer_has_room());
     }
-    bool oldest_missed() const { return under_way.front().missed; }
+    const Access &oldest() const { return accesses.front(); }
     void commit();
     void discard();
 
@@ -60,7 +57,7 @@ class MemoryQueue {
     uint64_t fence = 0;
 
   private:
-    bool can_send() const { return !refused && in_cache < shape.accesses_in_flight; }
+    bool can_send() const { return refused == 0 && in_cache < shape.accesses_in_flight; }
     bool send(Access &access, Tick now);
     void start_waiting(const Context &context);
     void move_under_way();
@@ -69,10 +66,13 @@ class MemoryQueue {
 
     MemorySystem &memory;
     MinorShape shape;
-    std::optional<Access> waiting;
-    Ring<Access> under_way, store_buffer;
-    unsigned in_cache = 0, stores_under_way = 0, unsent_stores = 0;
-    std::optional<uint64_t> refused;
+    uint64_t line_bytes;
+    Ring<Access> accesses; // those under way, and then the one that waits
+    Ring<Access> store_buffer;
+    Access *waiting = nullptr;
+    Cycle waiting_since = 0;
+    unsigned under_way = 0, in_cache = 0, stores_under_way = 0, unsent_stores = 0;
+    uint64_t refused = 0; // an instruction's number
 };
 
 } // namespace rvmod::minor

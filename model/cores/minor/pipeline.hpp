@@ -1,58 +1,95 @@
 #pragma once
 
+#include <deque>
+
 #include "cores/explainer.hpp"
-#include "isa/hart.hpp"
-#include "ring.hpp"
 
 namespace rvmod::minor {
 
 class Unit;
 
 struct Entry {
-    Fetched fetched;
-    Outcome outcome;
-    uint64_t number; // in fetch order
-    uint32_t stream; // each redirect from the execute stage begins a new one
-    uint32_t bundle; // in the queue that holds it
-    bool fills_bundle, dropped, in_memory_queue;
-    Wait wait;
+    enum class Place : uint8_t { InUnit, InMemoryQueue, NeedsNoUnit, Dropped };
 
-    Unit *unit;
-    Entry *next_in_unit;
-    uint64_t done_at;   // on its unit's clock
-    uint64_t waits_for; // an access may start once this instruction has committed
-    Cycle issued_at;
+    const Instruction *instruction = nullptr;
+    Entry *next = nullptr;
+    Unit *unit = nullptr;
+    Entry *next_in_unit = nullptr;
+    uint64_t done_at = 0; // on its unit's clock
+    Place place = Place::InUnit;
 
-    const Instruction &instruction() const { return *fetched.instruction; }
+    Pc predicted = 0;                   // for a jump or a branch, as the predictor gave it
+    uint64_t number = 0, waits_for = 0; // an access may start once that instruction has committed
+    Outcome outcome{};
+    Timeline times{};
+};
+
+// A place in the order of fetching.
+struct Cursor {
+    Entry *entry;
+    uint64_t number = 1;
+
+    void advance()
+    {
+        entry = entry->next;
+        number++;
+    }
 };
 
 // Instructions move between stages in bundles, and a short bundle takes as much room as a full one.
-// Its empty places are passed over only when the next stage comes to them.
-struct BundleQueue {
-    const uint32_t capacity;
-    uint32_t made = 0, taken = 0;
+// Its empty places are passed over only when the next stage comes to them, which counts as half
+// a step beyond its last instruction.
+template <unsigned capacity> class BundleQueue {
+  public:
+    bool has_room() const { return progress >= progress_for_room; }
+    // Each takes the number of the instruction that comes next.
+    void add(uint64_t end, bool is_full)
+    {
+        ends[made++ % ends.size()] = 2 * end + (is_full ? 0 : 1);
+        progress_for_room = ends[(made - capacity) % ends.size()];
+    }
+    void take(uint64_t end, bool looked_further) { progress = 2 * end + (looked_further ? 1 : 0); }
 
-    bool empty() const { return made == taken; }
-    bool has_room() const { return made - taken < capacity; }
-    void take_through(const Entry &entry) { taken = entry.bundle + (entry.fills_bundle ? 1 : 0); }
-    void take_up_to(const Entry &entry) { taken = entry.bundle; }
-    void take_all() { taken = made; }
+  private:
+    std::array<uint64_t, 8> ends{};
+    uint64_t made = 0, progress = 0, progress_for_room = 0;
 };
 
-// Every instruction from the splitting of its line to its commit. It stays in one place, and each
-// stage keeps the number of the next one that it will take.
-struct Pipeline {
-    static constexpr uint32_t bundles_before_decode = 3, bundles_before_execute = 7;
-
-    Pipeline(size_t most_issued, unsigned width)
-        : entries(most_issued +
-                  size_t{3} * (bundles_before_decode + bundles_before_execute) * width)
+// Every instruction from the splitting of its line to its commit. It stays in one place, in a ring
+// that grows as it needs, and each stage keeps a cursor at the next one that it will take.
+class Pipeline {
+  public:
+    Pipeline() : to_commit{&entries.emplace_back()}, to_issue(to_commit), end(to_commit)
     {
+        end.entry->next = end.entry;
     }
 
-    Circle<Entry> entries;
-    uint64_t to_commit = 1, to_issue = 1, to_decode = 1, end = 1;
-    BundleQueue split{bundles_before_decode}, decoded{bundles_before_execute};
+    Entry &add(const Instruction &instruction)
+    {
+        Entry &entry = *end.entry;
+        if (entry.next == to_commit.entry)
+            grow();
+        entry.instruction = &instruction;
+        end.advance();
+        return entry;
+    }
+
+  private:
+    [[gnu::noinline]] void grow()
+    {
+        Entry &added = entries.emplace_back();
+        added.next = end.entry->next;
+        end.entry->next = &added;
+    }
+
+    std::deque<Entry> entries;
+
+  public:
+    Cursor to_commit, to_issue, end;
+    uint64_t to_decode = 1;
+    uint64_t first_fresh = 1; // those before it were fetched before the latest redirect
+    BundleQueue<3> split;
+    BundleQueue<7> decoded;
 };
 
 } // namespace rvmod::minor

@@ -9,27 +9,17 @@ namespace rvmod::minor {
 // For each register, the latest instruction to write it and the cycle by which it should have.
 class Scoreboard {
   public:
-    Cycle ready_at(const Instruction &instruction) const
-    {
-        const auto &sources = instruction.sources;
-        Cycle latest = std::max(std::max(ready[sources[0]], ready[sources[1]]), ready[sources[2]]);
-        for (unsigned i = 3; i < instruction.source_count; i++)
-            latest = std::max(latest, ready[sources[i]]);
-        return latest;
-    }
-
-    uint64_t last_writer(const Instruction &access) const
-    {
-        return std::max(writers[access.sources[0]], writers[access.sources[1]]);
-    }
+    Cycle ready_at(const Instruction &instruction) const { return latest(ready, instruction); }
+    uint64_t last_writer(const Instruction &access) const { return latest(writers, access); }
 
     void promise(const Instruction &instruction, uint64_t number, Cycle when)
     {
-        unsigned i = 0;
-        do {
+        ready[instruction.results[0]] = when;
+        writers[instruction.results[0]] = number;
+        for (unsigned i = 1; i < instruction.result_count; i++) {
             ready[instruction.results[i]] = when;
             writers[instruction.results[i]] = number;
-        } while (++i < instruction.result_count);
+        }
     }
 
     void settle(const Instruction &instruction, uint64_t number)
@@ -40,8 +30,18 @@ class Scoreboard {
     }
 
   private:
-    std::array<Cycle, register_count> ready{};
-    std::array<uint64_t, register_count> writers{};
+    using ByRegister = std::array<uint64_t, register_count>;
+
+    static uint64_t latest(const ByRegister &values, const Instruction &instruction)
+    {
+        const auto &sources = instruction.sources;
+        uint64_t most = std::max(values[sources[0]], values[sources[1]]);
+        for (unsigned i = 2; i < instruction.source_count; i++)
+            most = std::max(most, values[sources[i]]);
+        return most;
+    }
+
+    ByRegister ready{}, writers{};
 };
 
 } // namespace rvmod::minor

@@ -48,6 +48,7 @@ class Unit {
     }
 
     const Cycle delay;
+    Unit *next_alike = nullptr;
 
   private:
     Cycle interval;

@@ -4,87 +4,64 @@
 
 namespace rvmod::o3 {
 
-namespace {
-constexpr int architectural_registers = 33; // x0 to x31, and one for micro-operations
-}
-
-Rename::Rename(Window &instructions, Scheduler &issue_queue, MemoryQueues &memory_queues,
-               Hart &hart, const O3Shape &shape)
-    : window(instructions), scheduler(issue_queue), queues(memory_queues),
-      speculation(hart, instructions), width(shape.width),
-      free_registers(static_cast<int>(shape.integer_registers) - architectural_registers)
+unsigned Rename::rename_some(Pipeline &core, unsigned limit)
 {
-    known.free = {scheduler.free_entries, queues.free_loads(), queues.free_stores()};
-    known.free_reorder = static_cast<int>(shape.reorder_entries);
-}
-
-void Rename::undo_after(Id kept)
-{
-    for (Id id = window.to_rename - 1; id > kept && id >= window.oldest; id--) {
-        Entry &entry = window[id];
-        if (entry.state.squashed)
-            continue;
-        speculation.undo(entry);
-        scheduler.squash(entry);
-        free_registers += entry.instruction().result_count;
-    }
-    queues.squash_after(kept);
-}
-
-unsigned Rename::rename_some(unsigned limit)
-{
-    unsigned count = 0;
-    for (; count < limit && !after_serializing; count++) {
-        Entry &entry = window[window.to_rename];
-        const Instruction &instruction = entry.instruction();
-        if (free_registers < instruction.result_count)
+    Hart &hart = core.hart;
+    const Id first = core.window.to_rename;
+    Id id = first, end = first + limit;
+    for (Entry *entry = &core.window[id]; id != end; entry = entry->next, id++) {
+        const Instruction &instruction = *entry->instruction;
+        const bool is_memory = instruction.unit == memory_unit;
+        if (is_memory && (instruction.kind == Kind::Load ? core.free.loads <= undispatched.loads
+                                                         : core.free.stores <= undispatched.stores))
             break;
-        if (instruction.is_memory()) {
-            if (instruction.kind == Kind::Load ? known.free.loads <= undispatched.loads
-                                               : known.free.stores <= undispatched.stores)
-                break;
+        if (!core.free_registers.take(instruction.result_counts))
+            break;
+        if (is_memory) {
             undispatched.count_access(instruction);
+        } else if (instruction.runs_alone()) {
+            after_serializing = true;
+            end = id + 1;
         }
-        entry.id = window.to_rename++;
-        entry.state = {};
-        entry.state.unmet = 1;
-        entry.may_commit = not_yet;
-        entry.first_waiter = nullptr;
-        free_registers -= instruction.result_count;
-        after_serializing = instruction.kind == Kind::Serializing;
-        speculation.apply(entry);
+        entry->id = entry->pending = id;
+        entry->state = {1, 0, false, false, false, false};
+        entry->may_commit = not_yet;
+        entry->first_waiter = nullptr;
+        core.speculation.apply(hart, core.window, *entry, instruction, id);
     }
-    undispatched.all += static_cast<int>(count);
-    return count;
+    core.window.to_rename = id;
+    undispatched.all += static_cast<int>(id - first);
+    return id - first;
 }
 
-unsigned Rename::tick(unsigned decoded, const Redirect *redirect)
+unsigned Rename::tick(Pipeline &core, unsigned decoded)
 {
-    const bool drained = known.is_empty && undispatched.all == 0;
-    undispatched.all -= known.dispatched.all;
-    undispatched.loads -= known.dispatched.loads;
-    undispatched.stores -= known.dispatched.stores;
+    if (after_serializing && core.is_empty && undispatched.all == 0 && !core.redirecting)
+        after_serializing = false;
+    undispatched.all -= core.dispatched.all;
+    undispatched.loads -= core.dispatched.loads;
+    undispatched.stores -= core.dispatched.stores;
     unsigned count = 0;
-    if (redirect != nullptr) {
-        undo_after(redirect->after);
-        input = {};
-        stalls = false;
+    if (core.redirecting) {
+        core.undo_after(core.redirect.after);
+        input = {0, decoded};
+        core.rename_stalls = false;
         // A serializing instruction on the wrong path holds nothing up once it is squashed.
-        after_serializing = after_serializing && !window[window.to_rename - 1].state.squashed;
+        after_serializing =
+            after_serializing && !core.window[core.window.to_rename - 1].is(Entry::squashed);
     } else {
-        const int room = std::min(known.free_reorder, known.free.all) - undispatched.all;
-        stalls =
-            known.dispatch_stalls || room <= 0 ||
-            (known.free.loads <= undispatched.loads && known.free.stores <= undispatched.stores);
-        after_serializing = after_serializing && !drained;
-        if (!stalls && input.available() != 0)
-            count = rename_some(std::min(std::min(input.available(), width),
-                                         std::min<unsigned>(room, window.room_to_rename())));
-        input.finish_cycle(count);
-        stalls = stalls || input.held != 0;
+        const int room = std::min(core.free_reorder, core.free.all) - undispatched.all;
+        const bool stalls =
+            core.dispatch_stalls || room <= 0 ||
+            (core.free.loads <= undispatched.loads && core.free.stores <= undispatched.stores);
+        if (!stalls && input.available() != 0 && !after_serializing)
+            count =
+                rename_some(core, std::min(std::min(input.available(), core.shape.width),
+                                           std::min<unsigned>(room, core.window.room_to_rename())));
+        input.finish_cycle(count, decoded);
+        core.rename_stalls = stalls || input.held != 0;
     }
-    input.arriving = decoded;
-    free_registers += known.freed_registers;
+    core.free_registers += core.freed_registers;
     return count;
 }
 

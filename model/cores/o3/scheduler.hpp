@@ -9,52 +9,55 @@ namespace rvmod::o3 {
 // A set of the window's instructions, taken oldest first.
 class ReadySet {
   public:
-    explicit ReadySet(size_t window_size) : words(window_size / 64) {}
-
     void add(Id id)
     {
-        words[id / 64] |= uint64_t{1} << id % 64;
+        word(id) |= uint64_t{1} << id % 64;
         least = size++ == 0 ? id : std::min(least, id);
     }
-    void remove(Id id)
+    void discard(Id id)
     {
-        words[id / 64] &= ~(uint64_t{1} << id % 64);
-        size--;
+        size -= word(id) >> id % 64 & 1;
+        word(id) &= ~(uint64_t{1} << id % 64);
     }
     Id take_oldest()
     {
-        while (words[least / 64] >> least % 64 == 0)
-            least += 64 - least % 64;
-        least += __builtin_ctzll(words[least / 64] >> least % 64);
-        remove(least);
+        uint64_t base = least / 64;
+        while (words[base % words.size()] == 0)
+            base++;
+        uint64_t &bits = words[base % words.size()];
+        least = 64 * base + __builtin_ctzll(bits);
+        bits &= bits - 1;
+        size--;
         return least;
     }
 
-    size_t size = 0;
+    unsigned size = 0;
 
   private:
-    Circle<uint64_t> words;
+    uint64_t &word(Id id) { return words[id / 64 % words.size()]; }
+
     Id least = 0; // no member is older
+    std::array<uint64_t, 2 * largest_window / 64> words{};
 };
 
 // The issue queue and the functional units: who waits for whom, and who runs when.
+// Nothing is searched: a producer wakes its waiters, and a calendar holds what finishes when.
 class Scheduler {
   public:
-    // The instructions whose delay ends in one cycle: at most a width from each pool, and loads.
+    // The instructions whose delay ends in one cycle. The caller empties it.
     struct Finishing {
-        size_t count = 0;
-        std::array<Id, 127> ids;
+        Handle *first, *end;
 
-        void add(Id id) { ids[count++] = id; }
+        void add(Entry &entry) { *end++ = entry.handle(); }
     };
 
-    Scheduler(Window &window, StoreSets &store_sets, const Machine &machine);
+    explicit Scheduler(const Machine &machine);
 
-    static void wait_for(Entry &producer, Entry &waiter, Link &link)
+    static void wait_for(Entry &producer, Link &link)
     {
-        link = {producer.first_waiter, &waiter};
+        link.next = producer.first_waiter;
         producer.first_waiter = &link;
-        waiter.state.unmet++;
+        link.waiter->state.unmet++;
     }
 
     // One that must not run until it is the oldest only enters; make_ready then starts it.
@@ -63,14 +66,35 @@ class Scheduler {
         entry.state.in_issue_queue = true;
         free_entries--;
     }
-    void dispatch(Entry &entry);
-    void make_ready(Entry &entry);
-    void write_back(Entry &entry);
+    void dispatch(Entry &entry)
+    {
+        enter(entry);
+        if (--entry.state.unmet == 0)
+            make_ready(entry);
+    }
+    void make_ready(Entry &entry)
+    {
+        const unsigned unit = entry.instruction->unit;
+        pools[unit].ready.add(entry.id);
+        pools_with_ready |= 1U << unit;
+        entry.ready_at = now;
+    }
+    void write_back(Entry &entry)
+    {
+        entry.pending = Entry::settled;
+        for (const Link *link = entry.first_waiter; link != nullptr; link = link->next)
+            if (--link->waiter->state.unmet == 0)
+                make_ready(*link->waiter);
+    }
+    void leave_queue(Entry &entry)
+    {
+        free_entries += entry.state.in_issue_queue ? 1 : 0;
+        entry.state.in_issue_queue = false;
+    }
     void squash(Entry &entry);
 
     // Starts the oldest ready instructions that have a free unit.
-    void issue();
-    // The caller empties the list.
+    void issue(Window &window, StoreSets &store_sets);
     Finishing &finishing(Cycle when) { return calendar[when]; }
 
     // The first cycle after this one, up to `limit`, in which something finishes or can start.
@@ -82,33 +106,26 @@ class Scheduler {
   private:
     // Its units are alike, so they take turns.
     struct Pool {
+        unsigned count = 0, delay = 1, interval = 1;
+        unsigned startable = 0; // in this cycle
+        size_t starts = 0;
+        std::array<Cycle, most_alike_units> free_at{}; // after each of the latest operations
         ReadySet ready;
-        Circle<Cycle> started; // when the latest operations were issued
-        size_t starts;
-        unsigned count, delay, interval;
 
-        Cycle free_at(size_t nth) const { return started[starts + nth - count] + interval; }
+        Cycle nth_free_at(size_t nth) const
+        {
+            return free_at[(starts + nth - count) % free_at.size()];
+        }
     };
 
-    size_t pool_of(const Instruction &instruction) const
-    {
-        return instruction.unit != no_unit ? instruction.unit
-                                           : memory_pool + (instruction.is_memory() ? 0 : 1);
-    }
-    void leave_queue(Entry &entry)
-    {
-        free_entries += entry.state.in_issue_queue ? 1 : 0;
-        entry.state.in_issue_queue = false;
-    }
-    void start(Entry &entry, Pool &pool);
+    unsigned count_startable(Pool &pool) const;
+    void keep_oldest(unsigned excess);
 
-    Window &window;
-    StoreSets &store_sets;
     unsigned width;
-    std::vector<Pool> pools; // the machine's units, then the memory ports, then "needs no unit"
-    size_t memory_pool;
     uint32_t pools_with_ready = 0;
     Circle<Finishing> calendar;
+    std::vector<Handle> calendar_places;
+    std::array<Pool, unit_places> pools{};
 };
 
 } // namespace rvmod::o3

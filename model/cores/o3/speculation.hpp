@@ -8,53 +8,57 @@ namespace rvmod::o3 {
 // addresses and branch outcomes that they would have in hardware. A squash takes that back.
 class Speculation {
   public:
-    Speculation(Hart &program, Window &instructions) : hart(program), window(instructions) {}
+    Speculation(Hart &hart, Window &window)
+    {
+        producers.fill(window.handle(0));
+        hart.journal.set_horizon(window.capacity());
+    }
 
     // Also makes the instruction wait for the producers of its sources.
-    void apply(Entry &entry)
+    void apply(Hart &hart, Window &window, Entry &entry, const Instruction &instruction, Id id)
     {
-        const Instruction &instruction = entry.instruction();
-        const auto wait_for_source = [&](unsigned i, Link &link) {
-            const Id producer = producers[instruction.sources[i]];
-            if (producer >= window.oldest && !window[producer].state.written_back)
-                Scheduler::wait_for(window[producer], entry, link);
-        };
-        wait_for_source(0, entry.links[0]);
-        wait_for_source(1, entry.links[1]);
+        hart.journal.owner = id;
+        wait_for_source(instruction.sources[0], entry.links[0]);
+        wait_for_source(instruction.sources[1], entry.links[1]);
         for (size_t i = 2; i < instruction.source_count; i++)
-            wait_for_source(i,
-                            i == 2 ? entry.links[i] : window.extension_of(entry.id).links[i - 3]);
+            wait_for_source(instruction.sources[i], window.rarities_of(id).links[i - 2]);
 
-        unsigned i = 0;
-        do {
-            const unsigned number = instruction.results[i];
-            displaced_by(entry, i) = {hart.registers[number], producers[number]};
-            producers[number] = entry.id;
-        } while (++i < instruction.result_count);
-        hart.execute(instruction, entry.fetched.pc, entry.outcome);
+        const unsigned result = instruction.results[0];
+        entry.displaced_producer = producers[result];
+        entry.displaced_value = hart.registers[result];
+        producers[result] = {&entry, id};
+        if (instruction.result_count > 1)
+            displace_further_results(hart, entry);
+        instruction.execute(hart, instruction, entry.outcome);
     }
 
     // Requires that everything younger has been undone.
-    void undo(Entry &entry)
+    void undo(Hart &hart, const Entry &entry)
     {
-        const Instruction &instruction = entry.instruction();
-        for (unsigned i = 0; i < instruction.result_count; i++) {
-            hart.registers[instruction.results[i]] = displaced_by(entry, i).value;
-            producers[instruction.results[i]] = displaced_by(entry, i).producer;
-        }
-        if (instruction.writes_memory() && !entry.outcome.faulted)
-            hart.undo_store(instruction, entry.outcome);
+        hart.journal.undo(entry.id);
+        const unsigned result = entry.instruction->results[0];
+        producers[result] = entry.displaced_producer;
+        hart.registers[result] = entry.displaced_value;
     }
 
   private:
-    Displaced &displaced_by(Entry &entry, unsigned result)
+    void wait_for_source(unsigned source, Link &link)
     {
-        return result == 0 ? entry.displaced : window.extension_of(entry.id).displaced[result - 1];
+        if (const Handle &producer = producers[source]; producer.is_pending())
+            Scheduler::wait_for(*producer.entry, link);
     }
 
-    Hart &hart;
-    Window &window;
-    std::array<Id, register_count> producers{};
+    [[gnu::noinline]] void displace_further_results(Hart &hart, Entry &entry)
+    {
+        for (unsigned i = 1; i < entry.instruction->result_count; i++) {
+            const unsigned result = entry.instruction->results[i];
+            hart.journal.save(&hart.registers[result]);
+            hart.journal.save(&producers[result], sizeof(Handle));
+            producers[result] = entry.handle();
+        }
+    }
+
+    std::array<Handle, register_count> producers{};
 };
 
 } // namespace rvmod::o3

@@ -11,9 +11,13 @@ namespace rvmod::o3 {
 // ran in the wrong order join a set, and an access waits for its set's latest store.
 class StoreSets {
   public:
-    StoreSets() { forget(); }
+    // From gem5 25, an entry serves only the word of code that it was made for.
+    explicit StoreSets(const PredictorShape &shape) : tag_mask(shape.version < 25 ? 0 : UINT32_MAX)
+    {
+        forget();
+    }
 
-    Id store_to_follow(uint64_t pc) { return set_of(pc) == none ? 0 : latest_store[set_of(pc)]; }
+    Id store_to_follow(uint64_t pc) const { return latest_store[set_of(pc)]; }
 
     void store_dispatched(uint64_t pc, Id id)
     {
@@ -31,28 +35,39 @@ class StoreSets {
 
     void learn(uint64_t store_pc, uint64_t load_pc)
     {
-        uint16_t set = std::min(set_of(store_pc), set_of(load_pc));
+        uint32_t set = std::min(set_of(store_pc), set_of(load_pc));
         if (set == none)
             set = (load_pc ^ (load_pc >> 10)) % entries;
-        set_of(store_pc) = set_of(load_pc) = set;
+        for (const uint64_t pc : {load_pc, store_pc})
+            members[pc / 4 % entries] = {set, tag_of(pc)};
     }
 
   private:
-    static constexpr uint16_t entries = 1024, none = entries;
+    static constexpr uint32_t entries = 1024, none = entries;
     static constexpr unsigned stores_between_resets = 250000;
 
-    uint16_t &set_of(uint64_t pc) { return sets[(pc >> 2) % entries]; }
+    struct Member {
+        uint32_t set, tag;
+    };
 
-    void forget()
+    uint32_t tag_of(uint64_t pc) const { return pc / 4 & tag_mask; }
+    uint32_t set_of(uint64_t pc) const
     {
-        sets.fill(none);
+        const Member &member = members[pc / 4 % entries];
+        return member.set != none && member.tag == tag_of(pc) ? member.set : none;
+    }
+
+    [[gnu::noinline]] void forget()
+    {
+        members.fill({none, 0});
         latest_store.fill(0);
         stores_seen = 0;
     }
 
-    std::array<uint16_t, entries> sets{};
-    std::array<Id, entries> latest_store{};
+    uint32_t tag_mask;
     unsigned stores_seen = 0;
+    std::array<Member, entries> members{};
+    std::array<Id, entries + 1> latest_store{};
 };
 
 } // namespace rvmod::o3

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cores/explainer.hpp"
-#include "isa/hart.hpp"
 #include "ring.hpp"
 
 namespace rvmod::o3 {
@@ -10,6 +9,7 @@ namespace rvmod::o3 {
 using Id = uint64_t;
 
 constexpr Cycle not_yet = UINT64_MAX;
+constexpr size_t largest_window = 2048;
 
 struct Entry;
 
@@ -19,58 +19,96 @@ struct Link {
     Entry *waiter;
 };
 
-// What an instruction displaced when it was renamed.
-struct Displaced {
-    uint64_t value;
-    Id producer;
+// An instruction that may have left the window since, and its entry to another.
+struct Handle {
+    Entry *entry;
+    Id id;
+
+    // Whether it is still to write back: neither done nor squashed.
+    bool is_pending() const;
 };
 
 struct Entry {
+    static constexpr Id settled = UINT64_MAX;
+
+    // What commit must stop for.
+    enum Oddity : uint16_t {
+        squashed = 1,
+        outside_buffer = 2, // it came while the reorder buffer took nothing
+        held = 4,           // it runs only once it is the oldest
+        traps = 8,
+        refetches = 16
+    };
+
     // Cleared at rename.
     struct State {
-        uint8_t unmet; // operands, and one more until dispatch
-        Wait wait;
-        bool squashed, in_reorder_buffer, in_issue_queue, is_ready, executed, written_back;
-    } state;
+        uint16_t unmet; // operands, and one more until dispatch
+        uint16_t oddities;
+        bool in_issue_queue, was_forwarded, missed, ordered;
+    };
+
+    const Instruction *instruction;
+    Entry *next;
     Id id;
-    Fetched fetched;
+    Id pending; // its Id, or `settled`
+    State state;
     Cycle may_commit, ready_at, issued_at;
     Link *first_waiter;
+    // What its first result displaced when it was renamed.
+    Handle displaced_producer;
+    uint64_t displaced_value;
+    std::array<Link, 2> links; // for its first sources
+
+    Pc predicted_pc; // after a jump or a branch
     Outcome outcome;
     size_t loads_before, stores_before; // places in their queues, for a memory access
-    Displaced displaced;                // by its first result
-    std::array<Link, 3> links;          // for its first sources
 
-    const Instruction &instruction() const { return *fetched.instruction; }
+    bool is(Oddity oddity) const { return (state.oddities & oddity) != 0; }
+    Handle handle() { return {this, id}; }
 };
 
-// What only instructions with state registers need, kept apart so that entries stay small.
-struct Extension {
-    std::array<Displaced, RVMOD_STATE_REGISTERS> displaced;
-    std::array<Link, RVMOD_OPERANDS - 3> links;
+inline bool Handle::is_pending() const { return entry->pending == id; }
+
+// What few instructions need, kept apart so that entries stay small.
+struct Rarities {
+    std::array<Link, Instruction::most_sources - 2> links;
+    Link order; // behind a store or a fence
+    Timeline times;
 };
 
 // Every instruction between fetch and commit, squashed ones included.
 class Window {
   public:
     Window(size_t renamed, size_t fetched)
-        : entries(renamed + fetched), extensions(entries.size()),
+        : entries(renamed + fetched), rarities(entries.size()),
           most_renamed(entries.size() - fetched)
     {
+        if (entries.size() > largest_window)
+            throw BadInput("o3.reorder_entries is too large");
+        for (Id id = 0; id < entries.size(); id++) {
+            Entry &entry = entries[id];
+            entry.next = &entries[id + 1];
+            entry.pending = Entry::settled;
+            for (Link &link : entry.links)
+                link.waiter = &entry;
+            for (Link &link : rarities[id].links)
+                link.waiter = &entry;
+            rarities[id].order.waiter = &entry;
+        }
     }
 
     Entry &operator[](Id id) { return entries[id]; }
-    Extension &extension_of(Id id) { return extensions[id]; }
-    bool is_live(Id id) { return id >= oldest && !entries[id].state.squashed; }
-    bool is_pending(Id id) { return is_live(id) && !entries[id].state.written_back; }
+    Rarities &rarities_of(Id id) { return rarities[id]; }
+    Handle handle(Id id) { return {&entries[id], id}; }
     size_t room_to_rename() const { return most_renamed - (to_rename - oldest); }
     size_t capacity() const { return entries.size(); }
 
-    Id oldest = 1, to_rename = 1;
+    // The next instruction that each stage will take.
+    Id oldest = 1, to_dispatch = 1, to_rename = 1, to_decode = 1;
 
   private:
     Circle<Entry> entries;
-    Circle<Extension> extensions;
+    Circle<Rarities> rarities;
     size_t most_renamed;
 };
 

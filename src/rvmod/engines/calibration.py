@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from rvmod.building.builder import Builder
 from rvmod.engines.base import Engine, Job
 from rvmod.engines.chains import Chain, dependent, independent
+from rvmod.engines.float_chains import float_chains
 from rvmod.errors import RunError
 from rvmod.isa.description import Instruction, InstructionSet
 from rvmod.isa.meaning import FIELDS
@@ -64,6 +65,7 @@ def riscv_chains(described: InstructionSet) -> Iterator[Chain]:
         )
     for unit, operation in samples.items():
         yield independent(unit, _spell(operation, None))
+    yield from float_chains()
 
 
 def x86_chains() -> Iterator[Chain]:

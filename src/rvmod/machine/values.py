@@ -69,6 +69,7 @@ class O3(Section):
     load_entries: int = value(32, "load queue", _QUEUE)
     store_entries: int = value(32, "store queue", _QUEUE)
     integer_registers: int = value(256, "physical registers", 2048, least=48)
+    float_registers: int = value(256, "physical floating-point registers", 2048, least=48)
     memory_ports: int = value(4, "loads and stores issued a cycle", 8)
     ordering_bytes: int = value(
         16,

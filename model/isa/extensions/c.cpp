@@ -1,8 +1,9 @@
+// C and Zcb: each instruction stands for a longer one.
 #include "isa/compressed.hpp"
 
 #include <array>
 
-namespace rvmod {
+namespace rvmod::c {
 
 namespace {
 
@@ -33,6 +34,19 @@ uint32_t place(uint32_t half, unsigned high, unsigned low, unsigned to)
 
 uint32_t six_bits(uint32_t half) { return place(half, 12, 12, 5) | field(half, 6, 2); }
 
+uint32_t narrow_access(uint32_t half, uint32_t data, uint32_t base)
+{
+    const uint32_t even = place(half, 5, 5, 1);
+    const uint32_t bit6 = field(half, 6, 6);
+    switch (field(half, 12, 10)) {
+    case 0: return i_type(LOAD, 4, data, base, even | bit6);
+    case 1: return i_type(LOAD, bit6 != 0 ? 1 : 5, data, base, even);
+    case 2: return s_type(STORE, 0, base, data, even | bit6);
+    case 3: return bit6 != 0 ? illegal : s_type(STORE, 1, base, data, even);
+    default: return illegal;
+    }
+}
+
 uint32_t quadrant0(uint32_t half)
 {
     const uint32_t data = 8 + field(half, 4, 2);
@@ -51,6 +65,19 @@ uint32_t quadrant0(uint32_t half)
     case 5: return s_type(STORE_FP, 3, base, data, doubleword);
     case 6: return s_type(STORE, 2, base, data, word);
     case 7: return s_type(STORE, 3, base, data, doubleword);
+    default: return narrow_access(half, data, base);
+    }
+}
+
+uint32_t extension_or_not(uint32_t choice, uint32_t rd)
+{
+    switch (choice) {
+    case 0: return i_type(OP_IMM, 7, rd, rd, 0xff);
+    case 1: return r_type(OP_IMM, 1, 0x30, rd, rd, 4);
+    case 2: return r_type(OP_32, 4, 0x04, rd, rd, 0);
+    case 3: return r_type(OP_IMM, 1, 0x30, rd, rd, 5);
+    case 4: return r_type(OP_32, 0, 0x04, rd, rd, 0);
+    case 5: return i_type(OP_IMM, 4, rd, rd, 0xfff);
     default: return illegal;
     }
 }
@@ -69,7 +96,9 @@ uint32_t arithmetic(uint32_t half)
     default:
         if (field(half, 12, 12) == 0)
             return r_type(OP, sub_xor_or_and[choice], funct7, rd, rd, rs2);
-        return choice < 2 ? r_type(OP_32, 0, funct7, rd, rd, rs2) : illegal;
+        if (choice < 2)
+            return r_type(OP_32, 0, funct7, rd, rd, rs2);
+        return choice == 2 ? r_type(OP, 0, 1, rd, rd, rs2) : extension_or_not(rs2 - 8, rd);
     }
 }
 
@@ -153,13 +182,13 @@ uint32_t quadrant2(uint32_t half)
 
 } // namespace
 
-uint32_t expand_compressed(uint32_t half)
+} // namespace rvmod::c
+
+uint32_t rvmod::expand_compressed(uint32_t half)
 {
     switch (half & 3) {
-    case 0: return quadrant0(half);
-    case 1: return quadrant1(half);
-    default: return quadrant2(half);
+    case 0: return c::quadrant0(half);
+    case 1: return c::quadrant1(half);
+    default: return c::quadrant2(half);
     }
 }
-
-} // namespace rvmod

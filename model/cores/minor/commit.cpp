@@ -1,0 +1,163 @@
+// The second half of execute: instructions leave their units in order, and accesses start.
+#include "cores/minor/core.hpp"
+
+namespace rvmod::minor {
+
+namespace {
+constexpr Cycle decode_to_commit = 2;
+}
+
+// An access need not be the oldest instruction: it is enough that its operands have committed.
+bool Core::start_access_early()
+{
+    if (!address_unit.offers_oldest(clock.running) || !memory_queue.accepts())
+        return false;
+    Entry &entry = *address_unit.oldest();
+    const bool fenced = memory_queue.fence != 0 && memory_queue.fence < entry.number;
+    if (entry.number < pipeline.first_fresh || fenced ||
+        pipeline.to_commit.number <= entry.waits_for)
+        return false;
+    memory_queue.accept(entry.number, *entry.instruction, entry.outcome, context());
+    entry.place = Entry::Place::InMemoryQueue;
+    address_unit.release(clock);
+    address_unit_moved = true;
+    return true;
+}
+
+void Core::redirect(Resolution::Verdict verdict, const Entry &entry, const Instruction &next)
+{
+    resolved = {verdict, entry.instruction, &next, pipeline.to_commit.number};
+    pipeline.first_fresh = UINT64_MAX; // until the front end hears of it
+    on_wrong_path = issue_waited = false;
+}
+
+void Core::resolve(const Entry &entry)
+{
+    const Pc next_pc = entry.outcome.next_pc;
+    const bool jumped = next_pc != entry.instruction->next_pc;
+    if (entry.predicted == Predictor::not_taken) {
+        if (jumped)
+            redirect(Resolution::MissedJump, entry, hart.code.at(next_pc));
+    } else if (jumped && next_pc == entry.predicted) {
+        resolved = {Resolution::Correct, entry.instruction, nullptr, pipeline.to_commit.number};
+    } else {
+        redirect(jumped ? Resolution::WrongTarget : Resolution::FalseJump, entry,
+                 hart.code.at(next_pc));
+    }
+}
+
+void Core::retire(Entry &entry, const Instruction &instruction)
+{
+    last_committed = instruction.address;
+    hart.retired += instruction.is_last ? 1 : 0;
+    if (explainer != nullptr) {
+        entry.times.done_at = clock.now;
+        explainer->commit(instruction, entry.times, clock.now, decode_to_commit);
+    }
+}
+
+// One that is invalid, or runs alone.
+[[gnu::noinline]] void Core::retire_unusual(Entry &entry)
+{
+    const Instruction &instruction = *entry.instruction;
+    hart.execute_alone(instruction, clock.now);
+    redirect(Resolution::MissedJump, entry, hart.code.at(instruction.next_pc));
+    if (hart.system.exit_status)
+        stop_at = 0;
+}
+
+void Core::commit_access(Entry &entry)
+{
+    const Instruction &instruction = *entry.instruction;
+    if (explainer != nullptr) {
+        const Access &access = memory_queue.oldest();
+        entry.times.missed = access.missed;
+        entry.times.ordered = access.held_cycles != 0;
+        entry.times.ready_at += access.held_cycles;
+    }
+    memory_queue.commit();
+    scoreboard.settle(instruction, entry.number);
+    if (!entry.outcome.faulted)
+        return retire(entry, instruction);
+    hart.handle_fault(instruction, entry.outcome);
+    redirect(Resolution::MissedJump, entry, instruction);
+}
+
+// False if the oldest instruction, which is not in the memory queue, must stay where it is.
+bool Core::leave_unit(Entry &entry)
+{
+    const Instruction &instruction = *entry.instruction;
+    if (entry.place == Entry::Place::InUnit) {
+        if (!entry.unit->offers_oldest(clock.running) || entry.unit == &address_unit)
+            return false;
+        entry.unit->release(clock);
+        if (instruction.kind != Kind::Compute)
+            resolve(entry);
+    } else if (instruction.kind != Kind::Fence) {
+        retire_unusual(entry);
+    } else if (memory_queue.buffer_has_room()) {
+        memory_queue.commit_fence(pipeline.to_commit.number);
+    } else {
+        return false;
+    }
+    retire(entry, instruction);
+    return true;
+}
+
+// Likewise for one from the wrong path, wherever it is.
+bool Core::leave_as_stale(Entry &entry)
+{
+    Cursor &oldest = pipeline.to_commit;
+    if (entry.place == Entry::Place::InMemoryQueue) {
+        if (!memory_queue.can_commit(oldest.number))
+            return false;
+        memory_queue.discard();
+    } else if (entry.place == Entry::Place::InUnit) {
+        if (!entry.unit->offers_oldest(clock.running))
+            return false;
+        address_unit_moved = address_unit_moved || entry.unit == &address_unit;
+        entry.unit->release(clock);
+    } else if (entry.instruction->kind == Kind::Fence) {
+        memory_queue.lift_fence(oldest.number);
+    }
+    // A committed instruction's promise has come due by now, but this one's may not have.
+    scoreboard.settle(*entry.instruction, oldest.number);
+    do
+        oldest.advance();
+    while (has_issued_work() && oldest.entry->place == Entry::Place::Dropped);
+    return true;
+}
+
+void Core::commit()
+{
+    Cursor &oldest = pipeline.to_commit;
+    // While the oldest instruction waits for memory the stage rests, and no access starts early.
+    if (oldest.entry->place == Entry::Place::InMemoryQueue &&
+        !memory_queue.can_commit(oldest.number))
+        return;
+    unsigned room = width;
+    bool committed_access = false;
+    do {
+        Entry &entry = *oldest.entry;
+        const bool is_stale = oldest.number < pipeline.first_fresh;
+        const bool is_queued = entry.place == Entry::Place::InMemoryQueue;
+        const bool is_answered =
+            is_queued && !committed_access && memory_queue.can_commit(oldest.number);
+        if (!is_answered && start_access_early())
+            continue;
+        if (is_stale) {
+            if (!leave_as_stale(entry))
+                return;
+            continue;
+        }
+        if (is_answered)
+            commit_access(entry);
+        else if (is_queued || !leave_unit(entry))
+            return;
+        committed_access = committed_access || is_answered;
+        room -= entry.place != Entry::Place::NeedsNoUnit ? 1 : 0;
+        oldest.advance();
+    } while (room != 0 && has_issued_work() && !resolved.redirects());
+}
+
+} // namespace rvmod::minor

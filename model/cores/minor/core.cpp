@@ -1,0 +1,111 @@
+// The clock that drives the in-order core.
+#include "cores/minor/core.hpp"
+
+#include "cores/core.hpp"
+
+namespace rvmod::minor {
+
+Core::Core(Hart &program, Explainer *observer)
+    : hart(program), explainer(observer), width(hart.machine.minor.width),
+      most_issued(64 + hart.machine.minor.accesses_in_flight + size_t{16} * width),
+      memory(hart.machine), memory_queue(memory, hart.machine),
+      front_end(program, hart.machine, observer != nullptr)
+{
+    first_unit[memory_unit] = &address_unit;
+    for (size_t kind = 0; kind < hart.machine.units.size(); kind++) {
+        const UnitShape &shape = hart.machine.units[kind];
+        most_issued += size_t{shape.count} * (shape.delay + 1);
+        for (unsigned i = 0; i < shape.count; i++) {
+            units.emplace_back(shape.delay, shape.interval).next_alike = first_unit[kind];
+            first_unit[kind] = &units.back();
+        }
+    }
+}
+
+void Core::on_answer(Port port, const Answer &answer)
+{
+    if (port == instruction_port)
+        front_end.on_answer(answer);
+    else
+        memory_queue.on_answer(answer);
+}
+
+[[gnu::noinline]] void Core::on_retry(Port port, Tick when)
+{
+    if (port == instruction_port)
+        front_end.send_request(memory, when);
+    else
+        memory_queue.on_retry(when);
+}
+
+bool Core::could_move_next_cycle()
+{
+    if (has_issued_work()) {
+        // The oldest instruction is the oldest of its unit too, which moves or offers it.
+        const Cursor &oldest = pipeline.to_commit;
+        if (oldest.entry->place != Entry::Place::InMemoryQueue ||
+            memory_queue.can_commit(oldest.number))
+            return true;
+        for (Cursor at = oldest; at.number != pipeline.to_issue.number; at.advance())
+            if (at.entry->place == Entry::Place::InUnit && at.entry->unit->is_moving(clock.running))
+                return true;
+    }
+    if (memory_queue.has_work())
+        return true;
+    if (pipeline.to_issue.number == pipeline.to_decode)
+        return false;
+    const Instruction &next = *pipeline.to_issue.entry->instruction;
+    if (scoreboard.ready_at(next) > clock.now + 1)
+        return false;
+    for (const Unit *unit = first_unit[next.unit]; unit != nullptr; unit = unit->next_alike)
+        if (!unit->offers_oldest(clock.running))
+            return true;
+    return false;
+}
+
+// Returns whether anything moved.
+bool Core::tick()
+{
+    address_unit_moved = false;
+    memory_queue.step(context());
+    if (has_issued_work())
+        commit();
+    const bool issued = pipeline.to_issue.number != pipeline.to_decode && issue();
+    clock.running++;
+    const bool fetched = front_end.tick(pipeline, memory, clock.now);
+    if (resolved.verdict == Resolution::None)
+        return issued || fetched || address_unit_moved;
+    front_end.learn(pipeline, resolved);
+    resolved.verdict = Resolution::None;
+    return true;
+}
+
+// With nothing to do the core stops its clock, and loses a cycle when an answer restarts it.
+// An invitation to retry does not wake it.
+[[gnu::noinline]] void Core::sleep_until_woken()
+{
+    while (memory.next_event() != never) {
+        clock.now = std::max(clock.now + 1, memory.next_event());
+        if (memory.deliver(clock.now, *this))
+            return;
+    }
+}
+
+[[gnu::flatten, gnu::noinline]] void Core::run(Cycle limit)
+{
+    stop_at = limit;
+    for (bool woken = false; clock.now < stop_at; clock.now++) {
+        const bool answered = memory.deliver(clock.now, *this) || woken;
+        woken = !tick() && !answered && !could_move_next_cycle();
+        if (woken)
+            sleep_until_woken();
+    }
+}
+
+} // namespace rvmod::minor
+
+rvmod::Ending rvmod::run_on_minor(Hart &hart, Cycle limit, Explainer *explainer)
+{
+    minor::Core core(hart, explainer);
+    return run_to_end(core, hart, limit, explainer);
+}

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <deque>
+
+#include "cores/minor/front_end.hpp"
+#include "cores/minor/memory_queue.hpp"
+#include "cores/minor/scoreboard.hpp"
+#include "cores/minor/units.hpp"
+
+namespace rvmod::minor {
+
+// The in-order core. Its execute stage has two halves, in issue.cpp and commit.cpp.
+class Core {
+  public:
+    Core(Hart &program, Explainer *observer);
+    void run(Cycle limit);
+    Cycle now() const { return clock.now; }
+    uint64_t last_address() const { return last_committed; }
+
+    void on_answer(Port port, const Answer &answer);
+    void on_retry(Port port, Tick when);
+
+  private:
+    bool tick();
+    void sleep_until_woken();
+    bool could_move_next_cycle();
+
+    bool issue();
+    void drop_stale();
+    bool try_issue(Entry &entry, const Instruction &instruction);
+    bool issue_without_unit(Entry &entry);
+    void note_issue(Entry &entry);
+    void execute(Entry &entry, const Instruction &instruction);
+
+    void commit();
+    bool start_access_early();
+    bool leave_unit(Entry &entry);
+    bool leave_as_stale(Entry &entry);
+    void commit_access(Entry &entry);
+    void retire(Entry &entry, const Instruction &instruction);
+    void retire_unusual(Entry &entry);
+    void resolve(const Entry &entry);
+    void redirect(Resolution::Verdict verdict, const Entry &entry, const Instruction &next);
+
+    bool has_issued_work() const { return pipeline.to_commit.number != pipeline.to_issue.number; }
+    MemoryQueue::Context context() const
+    {
+        return {clock.now, pipeline.to_commit.number, pipeline.first_fresh};
+    }
+
+    Hart &hart;
+    Explainer *explainer;
+    unsigned width;
+    size_t most_issued;
+    Clock clock;
+    Cycle stop_at = 0;
+    uint64_t last_committed = 0;
+    Resolution resolved;
+    bool address_unit_moved = false, issue_waited = false;
+    // Instructions act on the program's state at issue, until one is found to redirect the fetch.
+    bool on_wrong_path = false;
+
+    Pipeline pipeline;
+    Unit address_unit{1, 1};
+    std::array<Unit *, unit_places> first_unit{}; // of each kind
+    std::deque<Unit> units;
+    Scoreboard scoreboard;
+    MemorySystem memory;
+    MemoryQueue memory_queue;
+    FrontEnd front_end;
+};
+
+} // namespace rvmod::minor

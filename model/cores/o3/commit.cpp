@@ -1,0 +1,151 @@
+#include "cores/o3/commit.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "cores/o3/execute.hpp"
+
+namespace rvmod::o3 {
+
+namespace {
+constexpr Cycle trap_latency = 14, decode_to_commit = 6;
+}
+
+// The reorder buffer marks one group of entries a cycle, and commit rests until it is through.
+[[gnu::noinline]] void Commit::begin_squash(Pipeline &core, const Redirect &order)
+{
+    unsigned doomed = 0;
+    for (Id id = std::max(order.after + 1, core.window.oldest); id < to_buffer; id++)
+        doomed += core.window[id].is(Entry::outside_buffer) ? 0 : 1;
+    resume_at = core.now + std::max(1U, (doomed + core.shape.width - 1) / core.shape.width);
+    core.redirect = order;
+    core.redirecting = true;
+}
+
+// As in gem5, the instruction that trapped does not count as committed, but fence.i does.
+[[gnu::noinline]] void Commit::end_trap(Pipeline &core)
+{
+    trap_ends = not_yet;
+    Hart &hart = core.hart;
+    const Entry &trapped = core.window[core.window.oldest];
+    const Instruction &instruction = *trapped.instruction;
+    const bool refetches = trapped.is(Entry::refetches);
+    if (refetches && core.explainer != nullptr)
+        explain(core, trapped);
+    hart.retired += refetches ? 1 : 0;
+    last_address = instruction.address;
+    begin_squash(core, {trapped.id - 1, &instruction, false, false, Cause::Serializing});
+    // Speculative work is undone first, so that the handler sees the committed state.
+    core.undo_after(trapped.id - 1);
+    if (instruction.is_memory())
+        return hart.handle_fault(instruction, trapped.outcome);
+    hart.execute_alone(instruction, core.now);
+    core.redirect.next = &hart.code.at(instruction.next_pc);
+    if (hart.system.exit_status)
+        core.stop_at = 0;
+}
+
+// For the oldest instruction, if it has waited until now to run, or must go to the system.
+[[gnu::noinline]] void Commit::hold_or_trap(Pipeline &core, Entry &entry)
+{
+    entry.may_commit = not_yet;
+    if (entry.is(Entry::held)) {
+        entry.state.oddities &= ~Entry::held;
+        core.start_held = entry.id;
+    } else {
+        trap_ends = core.now + (entry.is(Entry::refetches) ? 1 : trap_latency);
+    }
+}
+
+[[gnu::noinline]] void Commit::explain(Pipeline &core, const Entry &entry)
+{
+    Timeline &times = core.times_of(entry.id);
+    times.ready_at = entry.ready_at;
+    times.issued_at = entry.issued_at;
+    times.done_at = std::min(entry.may_commit, core.now) - Execute::write_back_to_commit;
+    times.waited = entry.issued_at > times.entered_at;
+    times.missed = entry.state.missed;
+    times.ordered = entry.state.ordered;
+    core.explainer->commit(*entry.instruction, times, core.now, decode_to_commit);
+}
+
+// Returns whether it committed a store.
+bool Commit::commit_ready(Pipeline &core)
+{
+    Id id = core.window.oldest;
+    const Id end = std::min(to_buffer, core.window.to_dispatch);
+    const Entry *last = nullptr;
+    unsigned room = core.shape.width, retired = 0;
+    bool stored = false;
+    RegisterCounts freed;
+    for (Entry *entry = &core.window[id]; id < end && entry->may_commit <= core.now && room != 0;
+         entry = entry->next, id++) {
+        if (entry->state.oddities != 0) {
+            if (entry->is(Entry::squashed)) {
+                buffered -= entry->is(Entry::outside_buffer) ? 0 : 1;
+                continue;
+            }
+            if (entry->state.oddities != Entry::outside_buffer) {
+                if (last == nullptr && !core.queues.has_stores_to_write())
+                    hold_or_trap(core, *entry);
+                break;
+            }
+            buffered++;
+        }
+        const Instruction &instruction = *entry->instruction;
+        if (core.explainer != nullptr)
+            explain(core, *entry);
+        room--;
+        retired += instruction.is_last ? 1 : 0;
+        stored = stored || instruction.writes_memory();
+        freed += instruction.result_counts;
+        last = entry;
+    }
+    core.window.oldest = id;
+    if (last == nullptr)
+        return false;
+    buffered -= core.shape.width - room;
+    core.committed = last->id;
+    core.freed_registers = freed;
+    last_address = last->instruction->address;
+    core.hart.retired += retired;
+    core.hart.check_stop(id);
+    return stored;
+}
+
+[[gnu::noinline]] void Commit::admit_while_squashing(Pipeline &core)
+{
+    const bool takes_new = !core.still_squashing && trap_ends == not_yet;
+    for (unsigned i = 0; i < core.renamed_before; i++) {
+        Entry &entry = core.window[to_buffer + i];
+        if (takes_new && !entry.is(Entry::squashed))
+            buffered++;
+        else
+            entry.state.oddities |= Entry::outside_buffer;
+    }
+}
+
+void Commit::tick(Pipeline &core, const Squash *found)
+{
+    const bool was_redirecting = std::exchange(core.redirecting, false);
+    if (core.now == trap_ends)
+        end_trap(core);
+    else if (found != nullptr && trap_ends == not_yet &&
+             (!was_redirecting || found->culprit <= core.redirect.after))
+        begin_squash(core, found->redirect);
+
+    core.still_squashing = core.now < resume_at;
+    if (was_redirecting || core.still_squashing || trap_ends != not_yet)
+        admit_while_squashing(core);
+    else
+        buffered += core.renamed_before;
+    to_buffer += core.renamed_before;
+
+    core.committed = 0;
+    core.freed_registers = {};
+    const bool stored = !core.still_squashing && commit_ready(core);
+    core.free_reorder = static_cast<int>(core.shape.reorder_entries - buffered);
+    core.is_empty = buffered == 0 && !stored && !core.queues.has_stores_to_write();
+}
+
+} // namespace rvmod::o3

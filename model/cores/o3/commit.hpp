@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cores/o3/pipeline.hpp"
+
+namespace rvmod::o3 {
+
+// The reorder buffer: commits in order, orders squashes, and takes traps.
+class Commit {
+  public:
+    // `found` is what execute found in the previous cycle, or null.
+    void tick(Pipeline &core, const Squash *found);
+    bool is_trapping() const { return trap_ends != not_yet; }
+
+    unsigned buffered = 0;
+    uint64_t last_address = 0;
+
+  private:
+    void begin_squash(Pipeline &core, const Redirect &order);
+    void end_trap(Pipeline &core);
+    void admit_while_squashing(Pipeline &core);
+    void hold_or_trap(Pipeline &core, Entry &entry);
+    bool commit_ready(Pipeline &core);
+    static void explain(Pipeline &core, const Entry &entry);
+
+    Id to_buffer = 1;
+    Cycle resume_at = 0, trap_ends = not_yet;
+};
+
+} // namespace rvmod::o3

@@ -1,0 +1,103 @@
+// The clock that drives the out-of-order core.
+#include "cores/core.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "cores/o3/commit.hpp"
+#include "cores/o3/decode.hpp"
+#include "cores/o3/dispatch.hpp"
+#include "cores/o3/execute.hpp"
+#include "cores/o3/fetch.hpp"
+#include "cores/o3/rename.hpp"
+
+namespace rvmod::o3 {
+
+namespace {
+
+class Core {
+  public:
+    Core(Hart &hart, Explainer *explainer) : core(hart, explainer), execute(core), fetch(core) {}
+
+    void run(Cycle limit);
+    Cycle now() const { return core.now; }
+    uint64_t last_address() const { return commit.last_address; }
+
+    void on_answer(Port port, const Answer &answer)
+    {
+        if (port == instruction_port)
+            fetch.on_answer(answer);
+        else if (Entry *access = core.queues.on_answer(answer))
+            execute.on_answer(*access);
+    }
+    void on_retry(Port port, Tick when)
+    {
+        if (port == instruction_port)
+            fetch.on_retry(core, when);
+        else
+            core.queues.on_retry();
+    }
+
+  private:
+    void pass_idle_cycles();
+
+    Pipeline core;
+    Decode decode;
+    Rename rename;
+    Dispatch dispatch;
+    Execute execute;
+    Commit commit;
+    Cycle last_quiet = not_yet;
+    std::tuple<int, unsigned, bool, bool, bool> state_when_quiet;
+    Fetch fetch;
+};
+
+// After two cycles that changed nothing, none will until a unit or a cache has something to say.
+void Core::pass_idle_cycles()
+{
+    Window &window = core.window;
+    const bool head_may_move =
+        window.oldest != window.to_rename && window[window.oldest].may_commit != not_yet;
+    if (head_may_move || core.dispatched.all != 0 || !execute.is_waiting() || core.redirecting ||
+        core.still_squashing || core.start_held != 0 || commit.is_trapping() ||
+        core.queues.changed || !fetch.is_waiting(core) || !decode.is_waiting())
+        return;
+    const auto state = std::make_tuple(core.scheduler.free_entries, commit.buffered, core.is_empty,
+                                       core.rename_stalls, core.dispatch_stalls);
+    if (last_quiet + 1 == core.now && state == state_when_quiet) {
+        const Cycle limit = std::min(core.stop_at, core.memory.next_event());
+        core.now = std::max(core.now + 1, core.scheduler.next_activity(limit)) - 1;
+    }
+    last_quiet = core.now;
+    state_when_quiet = state;
+}
+
+[[gnu::flatten, gnu::noinline]] void Core::run(Cycle limit)
+{
+    Squash found;
+    for (core.stop_at = limit; core.now < core.stop_at; core.now++) {
+        core.scheduler.now = core.now;
+        core.memory.deliver(core.now, *this);
+        const unsigned decoded = decode.tick(core, fetch.tick(core));
+        const unsigned renamed = rename.tick(core, decoded);
+        dispatch.tick(core);
+        const bool has_found = execute.found.culprit != 0;
+        if (has_found)
+            found = execute.found;
+        const bool told_rename = execute.tick(core);
+        commit.tick(core, has_found ? &found : nullptr);
+        if (!told_rename && decoded + renamed + core.renamed_before == 0 && core.committed == 0)
+            pass_idle_cycles();
+        core.renamed_before = renamed;
+    }
+}
+
+} // namespace
+
+} // namespace rvmod::o3
+
+rvmod::Ending rvmod::run_on_o3(Hart &hart, Cycle limit, Explainer *explainer)
+{
+    o3::Core core(hart, explainer);
+    return run_to_end(core, hart, limit, explainer);
+}

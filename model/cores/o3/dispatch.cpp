@@ -1,0 +1,95 @@
+#include "cores/o3/dispatch.hpp"
+
+#include <algorithm>
+
+namespace rvmod::o3 {
+
+namespace {
+
+[[gnu::noinline]] void keep_behind(Pipeline &core, Entry &earlier, Entry &access)
+{
+    Scheduler::wait_for(earlier, core.window.rarities_of(access.id).order);
+    const Span &first = earlier.outcome.span, &second = access.outcome.span;
+    access.state.ordered = earlier.instruction->kind != Kind::Store || first.last < second.first ||
+                           second.last < first.first;
+}
+
+} // namespace
+
+// Commit starts it, once it is the oldest.
+[[gnu::noinline]] void Dispatch::hold(Pipeline &core, Entry &entry)
+{
+    core.scheduler.enter(entry);
+    entry.may_commit = core.now;
+    entry.state.oddities |= Entry::held;
+    last_fence = entry.instruction->orders_later_accesses() ? entry.id : last_fence;
+}
+
+bool Dispatch::dispatch_access(Pipeline &core, Entry &entry)
+{
+    const Instruction &instruction = *entry.instruction;
+    if ((instruction.kind == Kind::Load ? core.queues.free_loads() : core.queues.free_stores()) ==
+        0)
+        return false;
+    core.queues.add(entry);
+    core.dispatched.count_access(instruction);
+    if (instruction.kind == Kind::Atomic) {
+        hold(core, entry);
+    } else {
+        const Id follows =
+            last_fence >= core.window.oldest && core.window.handle(last_fence).is_pending()
+                ? last_fence
+                : core.store_sets.store_to_follow(instruction.address);
+        if (follows != 0 && core.window.handle(follows).is_pending())
+            keep_behind(core, core.window[follows], entry);
+        core.scheduler.dispatch(entry);
+    }
+    if (instruction.kind != Kind::Load)
+        core.store_sets.store_dispatched(instruction.address, entry.id);
+    return true;
+}
+
+bool Dispatch::dispatch_one(Pipeline &core, Entry &entry)
+{
+    const Instruction &instruction = *entry.instruction;
+    if (entry.is(Entry::squashed)) {
+        if (instruction.unit == memory_unit)
+            core.dispatched.count_access(instruction);
+        return true;
+    }
+    if (core.scheduler.free_entries == 0)
+        return false;
+    if (instruction.unit == memory_unit)
+        return dispatch_access(core, entry);
+    if (instruction.unit != no_unit || instruction.kind == Kind::Invalid)
+        core.scheduler.dispatch(entry);
+    else
+        hold(core, entry);
+    return true;
+}
+
+void Dispatch::tick(Pipeline &core)
+{
+    const bool stalls =
+        !core.redirecting && (core.still_squashing || core.scheduler.free_entries == 0);
+    unsigned limit = stalls ? 0 : std::min(input.available(), core.shape.width);
+    if (core.redirecting || core.still_squashing)
+        limit = input.total();
+    core.dispatched = {};
+    unsigned count = 0;
+    if (limit != 0) {
+        Id &next = core.window.to_dispatch;
+        for (Entry *entry = &core.window[next]; count != limit && dispatch_one(core, *entry);
+             count++)
+            entry = entry->next;
+        if (core.explainer != nullptr)
+            for (Id id = next; id != next + count; id++)
+                core.times_of(id).entered_at = core.now;
+        next += count;
+        core.dispatched.all = static_cast<int>(count);
+    }
+    input.finish_cycle(count, core.renamed_before);
+    core.dispatch_stalls = stalls || input.held != 0;
+}
+
+} // namespace rvmod::o3

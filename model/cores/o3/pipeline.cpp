@@ -1,0 +1,40 @@
+#include "cores/o3/pipeline.hpp"
+
+namespace rvmod::o3 {
+
+namespace {
+
+// What gem5 keeps of each class for the program's own registers and its micro-operations'.
+constexpr unsigned named_integers = 33, named_floats = 32, named_vectors = 40;
+constexpr unsigned vector_registers = 256;
+
+} // namespace
+
+Pipeline::Pipeline(Hart &program, Explainer *observer)
+    : hart(program), explainer(observer), shape(hart.machine.o3),
+      free_reorder(static_cast<int>(shape.reorder_entries)),
+      window(shape.reorder_entries + size_t{16} * shape.width,
+             fetch_queue_entries + size_t{8} * shape.width),
+      memory(hart.machine), speculation(hart, window), scheduler(hart.machine),
+      queues(window, scheduler, memory, hart.machine), store_sets(hart.machine.predictor)
+{
+    free = {scheduler.free_entries, queues.free_loads(), queues.free_stores()};
+    free_registers.add(RegisterClass::Integer, shape.integer_registers - named_integers);
+    free_registers.add(RegisterClass::Float, shape.float_registers - named_floats);
+    free_registers.add(RegisterClass::Vector, vector_registers - named_vectors);
+}
+
+[[gnu::noinline]] void Pipeline::undo_after(Id kept)
+{
+    for (Id id = window.to_rename - 1, last = std::max(kept + 1, window.oldest); id >= last; id--) {
+        Entry &entry = window[id];
+        if (entry.is(Entry::squashed))
+            continue;
+        speculation.undo(hart, entry);
+        scheduler.squash(entry);
+        free_registers += entry.instruction->result_counts;
+    }
+    queues.squash_after(kept);
+}
+
+} // namespace rvmod::o3

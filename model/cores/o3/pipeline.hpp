@@ -1,0 +1,88 @@
+// What the out-of-order core's stages share. They step from first to last, so each reads what the
+// later ones said in the previous cycle.
+#pragma once
+
+#include "cores/o3/memory_queues.hpp"
+#include "cores/o3/speculation.hpp"
+
+namespace rvmod::o3 {
+
+// An order to drop everything fetched after an instruction and to go on at another.
+struct Redirect {
+    Id after;
+    const Instruction *next;
+    bool mispredicted, taken;
+    Cause cause = Cause::Mispredictions;
+};
+
+struct Squash {
+    Id culprit = 0; // a branch stays, but a load that ran too early goes too
+    Redirect redirect{};
+};
+
+// A stage's input. What it cannot pass on is held, and while it holds anything it stalls the
+// stage before it and leaves new arrivals for a later cycle.
+struct StageInput {
+    unsigned held = 0, arriving = 0;
+
+    unsigned available() const { return held != 0 ? held : arriving; }
+    unsigned total() const { return held + arriving; }
+    void finish_cycle(unsigned passed, unsigned next_arriving)
+    {
+        held += arriving - passed;
+        arriving = next_arriving;
+    }
+};
+
+// Counts of instructions, or of free places for them.
+struct Tally {
+    int all = 0, loads = 0, stores = 0;
+
+    void count_access(const Instruction &access) { (access.kind == Kind::Load ? loads : stores)++; }
+};
+
+struct Pipeline {
+    static constexpr unsigned fetch_queue_entries = 32;
+
+    Pipeline(Hart &program, Explainer *observer);
+
+    // Takes back what younger instructions did. They stay in the window until commit passes them.
+    void undo_after(Id kept);
+    Timeline &times_of(Id id) { return window.rarities_of(id).times; }
+
+    Hart &hart;
+    Explainer *explainer;
+    const O3Shape shape;
+    Cycle now = 0, stop_at = 0;
+
+    // From decode to fetch.
+    bool decode_stalls = false, decode_redirects = false;
+    Redirect from_decode{};
+    // From fetch to decode: the first direct jump whose predicted target is wrong.
+    Id wrong_target = UINT64_MAX;
+
+    // From rename.
+    bool rename_stalls = false;
+    unsigned renamed_before = 0;
+    RegisterCounts free_registers;
+
+    // To rename, which learns of free places late.
+    Tally free, dispatched;
+    int free_reorder;
+    RegisterCounts freed_registers;
+    bool is_empty = true, dispatch_stalls = false;
+
+    // From commit.
+    bool redirecting = false, still_squashing = false;
+    Redirect redirect{};
+    Id committed = 0, start_held = 0;
+
+    Window window;
+    MemorySystem memory;
+    Speculation speculation;
+    Scheduler scheduler;
+    MemoryQueues queues;
+    StoreSets store_sets;
+};
+
+} // namespace rvmod::o3

@@ -1,0 +1,87 @@
+#include "isa/code.hpp"
+
+#include <algorithm>
+
+#include "isa/decoder.hpp"
+
+namespace rvmod {
+
+namespace {
+
+// A wrong path may lead anywhere, so these are used in turn, and there are more than a core holds.
+constexpr size_t most_unfetchables = 8192;
+
+void refuse_fetch(Hart & /*hart*/, const Instruction &self, Outcome & /*outcome*/)
+{
+    throw ProgramFault("bad address: no instruction at " + hex(self.address));
+}
+
+} // namespace
+
+Code::Code(Hart &owner, const Image &image)
+    : hart(owner), begin(image.code_begin), places((image.code_end - image.code_begin + 1) / 2),
+      in_text(places)
+{
+}
+
+bool Code::fetch(uint64_t address, uint32_t &word)
+{
+    word = 0;
+    const bool is_code =
+        (address - begin) / 2 < places || (runs_data && hart.memory.find(address) != nullptr);
+    return is_code && hart.memory.read(address, &word, 2) &&
+           ((word & 3) != 3 || hart.memory.read(address, &word, 4));
+}
+
+[[gnu::noinline]] const Instruction &Code::unfetchable(Pc pc)
+{
+    if (unfetchables.size() < most_unfetchables)
+        unfetchables.emplace_back();
+    Instruction &made = unfetchables[unfetchable_count++ % most_unfetchables];
+    made = undecoded(0, pc);
+    made.execute_alone = refuse_fetch;
+    return made;
+}
+
+[[gnu::noinline]] const Instruction &Code::find(Pc pc)
+{
+    const uint64_t index = (pc - begin) / 2;
+    const bool is_in_text = index < places && pc % 2 == 0;
+    if (const auto found = is_in_text ? elsewhere.end() : elsewhere.find(pc);
+        found != elsewhere.end())
+        return *found->second;
+    uint32_t word = 0;
+    if (!fetch(address_of(pc), word))
+        return unfetchable(pc);
+    const size_t first = decoded.size();
+    decode(hart, word, pc, decoded);
+    (is_in_text ? in_text[index] : elsewhere[pc]) = &decoded[first];
+    return decoded[first];
+}
+
+[[gnu::noinline]] const Instruction &Code::link(const Instruction &instruction)
+{
+    const Instruction &next = at(instruction.next_pc);
+    if (next.execute_alone != refuse_fetch)
+        instruction.next = &next;
+    return next;
+}
+
+[[gnu::cold, gnu::noinline]] void Code::synchronise()
+{
+    runs_data = true;
+    const auto is_current = [&](const Instruction &instruction) {
+        uint32_t word = 0;
+        return fetch(instruction.address, word) && word == instruction.word;
+    };
+    if (std::all_of(decoded.begin(), decoded.end(), is_current))
+        return;
+    for (const Instruction &instruction : decoded)
+        if (const uint64_t index = (instruction.pc - begin) / 2; index < places)
+            in_text[index] = nullptr;
+    elsewhere.clear();
+    outdated.swap(decoded);
+    decoded.clear();
+}
+
+} // namespace rvmod

@@ -1,0 +1,15 @@
+// Conditional zeroing.
+#include "isa/table.hpp"
+
+namespace rvmod::zicond {
+
+using namespace forms;
+
+// clang-format off
+const Extension rows({
+    {"czero.eqz", R, code(OP, 5, 0x07), binary([](Word a, Word b) { return b == 0 ? 0 : a; })},
+    {"czero.nez", R, code(OP, 7, 0x07), binary([](Word a, Word b) { return b != 0 ? 0 : a; })},
+});
+// clang-format on
+
+} // namespace rvmod::zicond
