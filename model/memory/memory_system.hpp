@@ -12,12 +12,12 @@ namespace rvmod {
 enum Port : uint8_t { instruction_port, data_port };
 
 // A cache's word that an access is done.
-struct Answer {
+struct Reply {
     Cycle due;
     uint64_t token;
     bool missed;
 
-    bool operator<(const Answer &other) const { return due < other.due; }
+    bool operator<(const Reply &other) const { return due < other.due; }
 };
 
 // Both L1 caches with their MSHRs, and the bus that joins them to the L2.
@@ -85,7 +85,7 @@ class MemorySystem {
         Cache(const CacheShape &cache_shape, const Machine &machine);
         Mshr *mshr_for(uint64_t line);
         bool exhausted() const;
-        void add_answer(const Answer &answer)
+        void add_answer(const Reply &answer)
         {
             answers.insert_sorted(answer);
             answers_due = std::min(answers_due, answer.due);
@@ -97,7 +97,7 @@ class MemorySystem {
         std::vector<Mshr> mshrs;
         bool blocked = false, owes_retry = false;
         Tick line_bus_free = 0;
-        Ring<Answer> answers;
+        Ring<Reply> answers;
         Cycle answers_due = never;
     };
 
@@ -115,7 +115,7 @@ class MemorySystem {
         if (cache.answers_due > now)
             return false;
         for (bool is_late = true; is_late && cache.answers_due <= now;) {
-            const Answer &answer = cache.answers.front();
+            const Reply &answer = cache.answers.front();
             cache.answers.pop_front();
             cache.answers_due = cache.answers.empty() ? never : cache.answers.front().due;
             is_late = answer.due < now;

@@ -17,9 +17,9 @@ enum Ending : uint8_t { refused, faulted, exited };
 Ending try_program(const std::vector<uint8_t> &file, const rvmod::Machine &shape, bool on_o3)
 {
     try {
-        rvmod::Hart hart(file, *given, {});
-        (on_o3 ? rvmod::run_on_o3 : rvmod::run_on_minor)(hart, shape, 5000, nullptr);
-        return exited;
+        rvmod::Hart hart(file, *given, shape);
+        const auto run = on_o3 ? rvmod::run_on_o3 : rvmod::run_on_minor;
+        return run(hart, 5000, nullptr).stop == rvmod::Ending::Exit ? exited : faulted;
     } catch (const rvmod::BadInput &) {
         return refused;
     } catch (const rvmod::ProgramFault &) {
@@ -66,8 +66,6 @@ int main(int count, char **arguments)
         if (round % 16 == 0)
             file.resize(random() % file.size());
         endings[try_program(file, shape, round % 2 == 0)]++;
-        for (int word = 0; word < 100; word++)
-            rvmod::decode(random(), {});
     }
     std::cerr << endings[refused] << ' ' << endings[faulted] << ' ' << endings[exited] << '\n';
 }

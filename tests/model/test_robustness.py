@@ -60,7 +60,8 @@ def test_truncated_or_foreign_file_is_named(model, tmp_path):
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        ("fadd.d f0, f0, f0", "unsupported floating-point instruction 0x2007053 at 0x1"),
+        (".word 0x4007053", "illegal instruction 0x4007053 at 0x1"),  # half precision
+        ("fsrmi 5; fadd.d f0, f0, f0", "at 0x1.*: fadd has no rounding mode 5"),
         ("li a7, 220; ecall", "unsupported system call 220 at 0x1"),
         ("csrr t0, mstatus", "illegal instruction 0x300022f3 at 0x1"),
         ("ebreak", "breakpoint at 0x1"),

@@ -22,7 +22,7 @@ Core::Core(Hart &program, Explainer *observer)
     }
 }
 
-void Core::on_answer(Port port, const Answer &answer)
+void Core::on_answer(Port port, const Reply &answer)
 {
     if (port == instruction_port)
         front_end.on_answer(answer);

@@ -17,7 +17,7 @@ class Core {
     Cycle now() const { return clock.now; }
     uint64_t last_address() const { return last_committed; }
 
-    void on_answer(Port port, const Answer &answer);
+    void on_answer(Port port, const Reply &answer);
     void on_retry(Port port, Tick when);
 
   private:

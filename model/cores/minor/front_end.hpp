@@ -27,7 +27,7 @@ class FrontEnd {
     // At the end of the cycle in which execute found it.
     void learn(Pipeline &pipeline, const Resolution &resolved);
 
-    void on_answer(const Answer &answer)
+    void on_answer(const Reply &answer)
     {
         request = Request::Answered;
         request_missed = answer.missed;

@@ -91,7 +91,7 @@ void MemoryQueue::drain_stores(Tick now)
     }
 }
 
-void MemoryQueue::on_answer(const Answer &answer)
+void MemoryQueue::on_answer(const Reply &answer)
 {
     in_cache--;
     for (size_t i = 0; i < accesses.size(); i++) {

@@ -36,7 +36,7 @@ class MemoryQueue {
         if (unsent_stores != 0)
             drain_stores(ticks(context.now));
     }
-    void on_answer(const Answer &answer);
+    void on_answer(const Reply &answer);
     void on_retry(Tick when);
     bool has_work() const;
 

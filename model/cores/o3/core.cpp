@@ -23,7 +23,7 @@ class Core {
     Cycle now() const { return core.now; }
     uint64_t last_address() const { return commit.last_address; }
 
-    void on_answer(Port port, const Answer &answer)
+    void on_answer(Port port, const Reply &answer)
     {
         if (port == instruction_port)
             fetch.on_answer(answer);

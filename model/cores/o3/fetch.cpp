@@ -54,7 +54,7 @@ void Fetch::request_line(Pipeline &core, Tick when)
         request_line(core, when);
 }
 
-void Fetch::on_answer(const Answer &answer)
+void Fetch::on_answer(const Reply &answer)
 {
     if (state != State::Waiting || answer.token != request_token)
         return;

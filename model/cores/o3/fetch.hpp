@@ -12,7 +12,7 @@ class Fetch {
 
     // Returns how many instructions it sends to decode.
     unsigned tick(Pipeline &core);
-    void on_answer(const Answer &answer);
+    void on_answer(const Reply &answer);
     void on_retry(Pipeline &core, Tick when);
 
     // True if the next tick changes nothing, unless an answer or a signal comes first.

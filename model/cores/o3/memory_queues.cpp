@@ -139,7 +139,7 @@ void MemoryQueues::on_retry()
     restart(refused_loads);
 }
 
-Entry *MemoryQueues::on_answer(const Answer &answer)
+Entry *MemoryQueues::on_answer(const Reply &answer)
 {
     const uint64_t number = answer.token / 2;
     if (answer.token == token_of(number, false)) {

@@ -35,7 +35,7 @@ class MemoryQueues {
             send_next_store(ticks(now));
     }
     // Returns the load or atomic operation that the answer completes, or null.
-    Entry *on_answer(const Answer &answer);
+    Entry *on_answer(const Reply &answer);
     void on_retry();
 
     // Set when entries were freed; the core clears it once it has told rename.

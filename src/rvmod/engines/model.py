@@ -20,7 +20,7 @@ from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
 from rvmod.toolchain.compilers import HOST_CXX
 
 MAIN = paths.MODEL / "main.cpp"
-FAST = ("-O3", "-fno-tree-vectorize", "-fwhole-program", "-DNDEBUG")
+FAST = ("-O2", "-fno-tree-vectorize", "-fwhole-program", "-DNDEBUG")
 
 _SLOWEST_CYCLES_PER_SECOND = 100_000
 
