@@ -40,6 +40,13 @@ def _stock_lines(tree: Path, file: str, project: str) -> list[str]:
     return [line for line in lines if not line.rstrip().endswith(_marker(file))]
 
 
+def _unsupported(file: str, places: int, pattern: str, project: str) -> InputError:
+    return InputError(
+        f"{file} has {places} places that match /{pattern}/ where one was expected, "
+        f"so this version of {project} is not supported. Nothing was changed."
+    )
+
+
 def _place(lines: Sequence[str], insertion: Table, project: str) -> int:
     """The one line that matches the anchor, or the first after the one that matches `within`."""
 
@@ -51,10 +58,7 @@ def _place(lines: Sequence[str], insertion: Table, project: str) -> int:
     if len(found) == 1 and "within" in insertion:
         found = matches(anchor, found[0])[:1]
     if len(found) != 1:
-        raise InputError(
-            f"{insertion['file']} has {len(found)} places that match /{anchor}/ where one was "
-            f"expected, so this version of {project} is not supported. Nothing was changed."
-        )
+        raise _unsupported(insertion["file"], len(found), anchor, project)
     return found[0] + ("after" in insertion)
 
 
@@ -73,8 +77,17 @@ def plan_changes(
     """What has to change. Raises InputError if the patch does not apply."""
     folder = paths.PATCHES / project
 
+    def as_spelled_in(file: str, pattern: str) -> str:
+        """For a name that differs between the project's versions."""
+        found = re.search(pattern, "".join(_stock_lines(tree, file, project)))
+        if found is None:
+            raise _unsupported(file, 0, pattern, project)
+        return found[0]
+
     def text_of(source: Path) -> str:
-        return render(source, described) if source.suffix == ".jinja" else source.read_text()
+        if source.suffix != ".jinja":
+            return source.read_text()
+        return render(source, described, as_spelled_in=as_spelled_in)
 
     manifest = tomli.loads(text_of(next(folder.glob("patch.toml*"))))
     for conflict in () if reverse else manifest.get("conflict", ()):

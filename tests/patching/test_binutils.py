@@ -5,14 +5,20 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import EXAMPLES, rvmod, written
+from support import EXAMPLES, REPOSITORY, rvmod, written
 
 from rvmod import paths
+from rvmod.isa.description import load_instructions, locate
 from rvmod.isa.generate import INCLUDE
 from rvmod.toolchain.cache import cached, file_digest
 from rvmod.toolchain.compilers import RISCV
 
 PATCH = paths.PATCHES / "binutils"
+DESCRIPTIONS = [
+    *map(locate, ("xmodarith", "xvmodarith")),
+    *(EXAMPLES / f"{name}.toml" for name in ("three-register", "fused", "butterfly")),
+    REPOSITORY / "tests" / "isa" / "every-form.toml",
+]
 SPECIFIED = {"mulmod": 0x68C5850B, "addmod": 0x68C5950B, "submod": 0x68C5A50B}
 
 
@@ -25,17 +31,15 @@ def tarball():
 
 @pytest.fixture(scope="module")
 def tools(tarball):
-    descriptions = [paths.ISA / "xmodarith.toml", *sorted(EXAMPLES.glob("*.toml"))]
-
     def build(folder):
-        options = [word for path in descriptions for word in ("--isa", path)]
+        options = [word for path in DESCRIPTIONS for word in ("--isa", path)]
         subprocess.run(
             [PATCH / "build", Path(sys.executable).with_name("rvmod"), tarball, folder, *options],
             check=True,
         )
 
     return cached(
-        "test-binutils", map(file_digest, [tarball, *sorted(PATCH.iterdir()), *descriptions]), build
+        "test-binutils", map(file_digest, [tarball, *sorted(PATCH.iterdir()), *DESCRIPTIONS]), build
     )
 
 
@@ -84,6 +88,30 @@ def test_objdump_round_trips_every_register_in_every_field(tools, tmp_path):
     assert disassembly(tools, tmp_path) == first
 
 
+def test_immediates_vectors_and_dotted_names_round_trip(tools, tmp_path):
+    words = {
+        each.encode([(first + 7 * k) % 32 for k in range(4)], immediate): each
+        for each in load_instructions(DESCRIPTIONS).instructions
+        for first in (0, 10, 31)
+        for immediate in (each.immediate.values[at] if each.immediate else 0 for at in (0, 1, -1))
+    }
+    text = "\n".join(each.spelled(word) for word, each in words.items())
+    assert assemble(tools, tmp_path, text).stderr == ""
+    first = disassembly(tools, tmp_path)
+    assert [word for word, _ in first] == list(words)
+    assert assemble(tools, tmp_path, "\n".join(text for _, text in first)).stderr == ""
+    assert disassembly(tools, tmp_path) == first
+    assert assemble(tools, tmp_path, "vmaccmod.xvv v8, a0, v16, v31").returncode == 0
+    assert disassembly(tools, tmp_path) == [(0xFB05345B, "vmaccmod.xvv v8,a0,v16,v31")]
+
+
+@pytest.mark.parametrize(
+    "line", ["t.addi a0, a1, 2048", "t.mask a0, a1, -1", "vaddmod.vvv v1, v2, v3, a0"]
+)
+def test_operand_of_the_wrong_kind_or_size_is_rejected(tools, tmp_path, line):
+    assert "illegal operands" in assemble(tools, tmp_path, line).stderr
+
+
 @pytest.mark.parametrize("march", ["rv64gc", "rv32gc_xmodarith"])
 def test_mnemonics_are_rejected_without_the_extension(tools, tmp_path, march):
     done = assemble(tools, tmp_path, "mulmod a0, a1, a2, a3", march)
@@ -115,7 +143,7 @@ def test_stock_gcc_uses_the_assembler_with_no_change_to_march(tools, tmp_path):
 
 
 def test_name_that_binutils_has_is_refused(tarball, tmp_path):
-    members = ["*/elfxx-riscv.c", "*/riscv-*.c", "*/opcode/riscv.h"]
+    members = ["*/elfxx-riscv.c", "*/riscv-*.c", "*/opcode/riscv.h", "*/tc-riscv.c"]
     subprocess.run(
         ["tar", "-xf", tarball, "-C", tmp_path, "--strip-components=1", "--wildcards", *members],
         check=True,

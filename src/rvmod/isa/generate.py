@@ -90,7 +90,9 @@ def _read_domains(domains: Sequence[str]) -> dict[str, tuple[str, Meaning]]:
     return found
 
 
-def render(template: Path, described: InstructionSet, domains: Sequence[str] = ()) -> str:
+def render(
+    template: Path, described: InstructionSet, domains: Sequence[str] = (), **names: object
+) -> str:
     environment = Environment(
         loader=FileSystemLoader([template.parent, TEMPLATES]),
         undefined=StrictUndefined,
@@ -113,6 +115,7 @@ def render(template: Path, described: InstructionSet, domains: Sequence[str] = (
         FIELDS=FIELDS,
         FIELD_SHIFTS=FIELD_SHIFTS,
         GROUPS=_GROUPS,
+        **names,
     )
 
 
