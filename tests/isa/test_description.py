@@ -6,7 +6,7 @@ import pytest
 from support import EXAMPLES, written
 
 from rvmod.errors import InputError
-from rvmod.isa.description import load_instructions
+from rvmod.isa.description import load_instructions, locate
 from rvmod.isa.generate import instruction_library
 
 WORD = 2**64
@@ -48,6 +48,25 @@ def entry(**changes):
         (entry(meaning="t = rs1"), "assigns neither"),
         (entry(meaning="rd = (rs1"), "line 1 of the meaning"),
         (entry(format="R", funct2=None, funct7=0, meaning="rd = rs3"), 'unknown name "rs3"'),
+        (entry(opcode="custom-9"), "The choices are custom-0, custom-1 and custom-2.$"),
+        (entry(meaning="rd = rs1; rd2 = rs2"), "rd2 is assigned and never used"),
+        (entry(meaning="rd = rs1; rd = rs2"), "rd is assigned again, and its first value"),
+        (entry(meaning="rd = rs1" + " + 1" * 501), "at most 500 operations deep"),
+        (entry(meaning="rd = " + "-" * 40_000 + "rs1"), "at most 500 operations deep"),
+        (entry(meaning="rd = rs1" + " " * 50_000 + "+ 1"), "at most 50,000 characters"),
+        (entry(meaning="rd = signed(rs1 + 1)"), "signed takes a register"),
+        (entry(meaning="rd = imm"), 'unknown name "imm"'),
+        (entry(immediate="rs3"), "never uses its immediate"),
+        (entry(immediate="rs2", meaning="rd = rs2 + imm"), 'unknown name "rs2"'),
+        (entry(immediate="funct2"), "leaves no room for funct2"),
+        (entry(immediate="funct7"), "has no field funct7"),
+        (entry(format="I"), "leaves no room for funct2"),
+        (entry(lanes=3), "number of lanes"),
+        (entry(lanes=2, elements=32), "but not both"),
+        (entry(name="a.b") + entry(name="a_b", funct3=1), "same name in C"),
+        (entry(elements=64, meaning="vd = vs1"), "unit alu runs only scalar"),
+        (entry(elements=64, unit="valu"), "assigns neither vd"),
+        (entry(elements=64, unit="valu", meaning="vd = vs1 + rs1"), "rs1 and vs1 are one field"),
         ('state = ["a", "b", "c", "d", "e"]\n' + entry(), "at most 4 state registers"),
     ],
 )
@@ -63,6 +82,23 @@ def test_description_reads_the_same_however_it_is_typed(tmp_path):
     (tmp_path / "typed.toml").write_bytes(b"\xef\xbb\xbf" + typed.replace("\n", "\r\n").encode())
     clean = load_instructions([written(tmp_path / "clean.toml", entry())])
     assert load_instructions([tmp_path / "typed.toml"]) == clean
+
+
+def test_names_that_later_gained_a_sense_keep_the_one_that_a_file_gave_them(tmp_path):
+    meaning = "vd = rs1; imm = vd + 1; width = imm; min = width; rd = min"
+    described = load_instructions(
+        [written(tmp_path / "old.toml", entry(meaning=meaning, unit="vmul", delay=7))]
+    )
+    assert described.instructions[-1].meaning.evaluate({1: 5}) == {0: 6}
+    assert described.added_units["vmul"]["delay"] == 7
+    assert "vmul" not in described.vector_units
+
+
+def test_shipped_extension_is_named_and_a_file_of_that_name_comes_first(tmp_path):
+    assert load_instructions(["Xvmodarith"]).instructions[3].name == "vmulmod.vvv"
+    assert locate("xvmodarith", written(tmp_path / "xvmodarith", "").parent).parent == tmp_path
+    with pytest.raises(InputError, match='Did you mean "xvmodarith"'):
+        load_instructions(["xvmodarit"])
 
 
 def test_every_bit_is_either_fixed_or_in_exactly_one_field():
@@ -88,26 +124,65 @@ class Table(ctypes.Structure):
     )
 
 
+def signed(value, bits=64):
+    return (value + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1)
+
+
 def random_expression(generator, depth):
     """As a meaning, and as Python with the rule for a zero divisor spelled out."""
     if depth == 0:
-        leaf = generator.choice(["rs1", "rs2", "rs3", "3", "(-7)", "2**63", "2**70"])
+        leaf = generator.choice(
+            [
+                "rs1",
+                "rs2",
+                "rs3",
+                "3",
+                "(-7)",
+                "2**63",
+                "2**70",
+                "signed(rs1)",
+                "(-2**150)",
+                "(rs2 << 192)",
+            ]
+        )
         return (f"({leaf})",) * 2
     (a, python_a), (b, python_b) = (
         random_expression(generator, generator.randrange(depth)) for _ in "ab"
     )
     operator = generator.choice(
-        ["+", "-", "*", "&", "|", "^", "<", ">=", "==", "<<", ">>", "%", "//", "if", "~"]
+        [
+            "+",
+            "-",
+            "*",
+            "&",
+            "|",
+            "^",
+            "<",
+            ">=",
+            "==",
+            "<<",
+            ">>",
+            "%",
+            "//",
+            "if",
+            "~",
+            "*",
+            "min",
+            "signed",
+            "or",
+        ]
     )
     if operator in ("%", "//"):
         return f"({a} {operator} rs3)", f"({python_a} {operator} (rs3 or 2**64))"
     form = {
-        "<<": "({} << ({} & 31))",
-        ">>": "({} >> ({} & 127))",
+        "min": "min({}, {})",
+        "signed": "(signed({}, 200) + signed({}, 9))",
+        "<<": "({} << ({} & 131))",
+        ">>": "({} >> ({} & 255))",
         "if": "({} if rs1 < rs2 else {})",
         "~": "(~{} - -{})",
     }.get(operator, f"({{}} {operator} {{}})")
-    return form.format(a, b), f"int{form.format(python_a, python_b)}"
+    return form.format(a, b), f"int({form.format(python_a, python_b)})"
 
 
 def test_accepted_meanings_compute_what_python_does(tmp_path):
@@ -116,11 +191,12 @@ def test_accepted_meanings_compute_what_python_does(tmp_path):
         for opcode in ("custom-1", "custom-2"):
             while True:
                 meaning, python = random_expression(generator, 4)
+                shift = generator.choice([0, 3, 64, 130])
                 keys = {
                     "opcode": opcode,
                     "funct3": funct3,
                     "funct2": funct7,
-                    "meaning": f"rd = {meaning} >> 3",
+                    "meaning": f"rd = {meaning} >> {shift}",
                 }
                 candidate = entry(name=f"op{len(accepted)}", **keys)
                 try:
@@ -128,16 +204,17 @@ def test_accepted_meanings_compute_what_python_does(tmp_path):
                     break
                 except InputError:
                     continue
-            accepted.append(compile(f"{python} >> 3", meaning, "eval"))
+            accepted.append(compile(f"{python} >> {shift}", meaning, "eval"))
             text += candidate
-    library = ctypes.CDLL(
-        instruction_library(load_instructions([written(tmp_path / "all.toml", text)]))
-    )
+    described = load_instructions([written(tmp_path / "all.toml", text)])
+    library = ctypes.CDLL(instruction_library(described))
     table = Table.in_dll(library, "rvmod_instructions")
     edges = [0, 1, 5, 2**63, WORD - 1, generator.getrandbits(64)]
     for number, code in enumerate(accepted):
         for rs1, rs2, rs3 in itertools.product(edges, repeat=3):
             operands = (ctypes.c_uint64 * 10)(0, rs1, rs2, rs3)
             table.entries[3 + number].execute(operands)
-            wanted = eval(code, {"rs1": rs1, "rs2": rs2, "rs3": rs3}) % WORD
+            wanted = eval(code, {"rs1": rs1, "rs2": rs2, "rs3": rs3, "signed": signed}) % WORD
+            meaning = described.instructions[3 + number].meaning
+            assert meaning.evaluate({1: rs1, 2: rs2, 3: rs3}) == {0: wanted}, code.co_filename
             assert operands[0] == wanted, (code.co_filename, rs1, rs2, rs3)
