@@ -8,6 +8,7 @@ from support import EXAMPLES, written
 from rvmod.errors import InputError
 from rvmod.isa.description import load_instructions, locate
 from rvmod.isa.generate import instruction_library
+from rvmod.isa.meaning import translate_domain
 
 WORD = 2**64
 
@@ -218,3 +219,17 @@ def test_accepted_meanings_compute_what_python_does(tmp_path):
             meaning = described.instructions[3 + number].meaning
             assert meaning.evaluate({1: rs1, 2: rs2, 3: rs3}) == {0: wanted}, code.co_filename
             assert operands[0] == wanted, (code.co_filename, rs1, rs2, rs3)
+
+
+def test_domain_sees_the_dividend_and_a_modulus_in_a_state_register():
+    described = load_instructions([EXAMPLES / "three-register.toml"])
+    meanings = {each.name: each.meaning for each in described.instructions}
+    text = "-rs3 <= dividend < 2 * rs3 and rd == 0"
+    for name, modulus_at, a, b, wanted in [
+        ("addmod", 3, 9, 10, 1),
+        ("addmod", 3, 10, 10, 0),
+        ("submod3", 4, 10, 20, 1),
+        ("submod3", 4, 9, 20, 0),
+    ]:
+        domain = translate_domain(text, meanings[name])
+        assert domain.evaluate({1: a, 2: b, modulus_at: 10}) == {0: wanted}

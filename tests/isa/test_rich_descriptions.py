@@ -80,7 +80,7 @@ def vector_program(write):
     source = f"""uint32_t old[] = {{{str(old)[1:-1]}}}, x[] = {{{str(x)[1:-1]}}};
     int main(void) {{
         t_bias(5);
-        t_vscale_u32(old, -3, x, 31, 38);
+        t_vscale_u32(old, -3, x, 38, 31);
         {write}(old, sizeof old);
         vmont_set({pow(8380417, -1, 2**32)});
         vmont_mul_u32(x, x, old, 8380417, 38);
@@ -135,7 +135,7 @@ def test_macros_give_a_stock_assembler_every_mnemonic(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.S", "vmulmod.vvv v1, v2, v3, a0", "`a0' is not one of the registers v0 to v31"),
+        ("a.S", "vmulmod.vvv v1, v2, v3, a0", "a0 is not one of the registers v0 to v31"),
         ("a.S", "t.bytes a0, a1, a2, 16", "must be from -16 to 15"),
         ("a.c", "int f(int a) { return t_shift(a, a, 128); }", "imm_must_be_from_0_to_127"),
     ],
@@ -154,6 +154,6 @@ def test_domain_names_the_element_that_leaves_it(target, open_engine):
     source = """uint32_t a[20] = {[13] = 99}, out[20];
     int main(void) { vaddmod_vvx_u32(out, a, out, 97, 20); return 0; }"""
     engine = open_engine(target[0].name, "xvmodarith")
-    assert run_within(engine, target[1], "vaddmod: rs1 < 2 * rs3", source).exit_status == 0
+    assert run_within(engine, target[1], "vaddmod: dividend < 2 * rs3", source).exit_status == 0
     with pytest.raises(RunError, match=r"vaddmod.vvx at 0x.*rs1 = 0x63, rs2 = 0x0, rs3 = 0x61"):
         run_within(engine, target[1], "vaddmod: max(rs1, rs2) < rs3", source)

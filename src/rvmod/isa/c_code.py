@@ -96,21 +96,21 @@ def statements(
         yield write(position, f"(uint64_t){value}")
 
 
-def on_operands(meaning: Meaning, lanes: int, immediate: str) -> list[str]:
-    """Statements that apply the meaning to each lane of the array `operands`."""
-    if lanes == 1:
-        return list(
-            statements(meaning, "operands[{}]".format, immediate, "operands[{}] = {};".format)
-        )
+def on_operands(meaning: Meaning, lanes: int, immediate: str, is_test: bool = False) -> list[str]:
+    """Statements that apply the meaning to each lane of the array `operands`. Those of a test
+    write nothing, and return 0 if its result is 0."""
     mask = f"UINT64_C({2**meaning.width - 1:#x})"
-    body = statements(
-        meaning,
-        lambda position: f"operands[{position}] >> lane & {mask}",
-        immediate,
-        lambda position, value: (
-            f"operands[{position}] = (operands[{position}] & ~({mask} << lane)) | "
-            f"({value} & {mask}) << lane;"
-        ),
-    )
+
+    def read(position: int) -> str:
+        return f"operands[{position}]" + f" >> lane & {mask}" * (lanes > 1)
+
+    def write(position: int, value: str) -> str:
+        if is_test:
+            return f"if ({value} == 0) return 0;"
+        if lanes > 1:
+            value = f"(operands[{position}] & ~({mask} << lane)) | ({value} & {mask}) << lane"
+        return f"operands[{position}] = {value};"
+
+    body = list(statements(meaning, read, immediate, write))
     loop = f"for (unsigned lane = 0; lane < {WORD_BITS}; lane += {meaning.width}) {{"
-    return [loop, *(f"    {line}" for line in body), "}"]
+    return body if lanes == 1 else [loop, *(f"    {line}" for line in body), "}"]

@@ -52,42 +52,33 @@ def _mnemonic(instruction: Instruction) -> str:
     return f"{instruction.name} {', '.join(operands + ['%[imm]'] * bool(instruction.immediate))}"
 
 
-def _body(instruction: Instruction, meaning: Meaning, word: str, shifted: bool) -> list[str]:
-    """`word` holds the immediate: in its place in the instruction, or from bit 0."""
+def _body(
+    instruction: Instruction, meaning: Meaning, word: str, shifted: bool, domain: str = ""
+) -> list[str]:
+    """Of the meaning, or of a domain's test. `word` holds the immediate: in its place in the
+    instruction, or from bit 0."""
     field, immediate = instruction.immediate, ""
     if field:
         place = f" >> {field.shift}" if shifted else ""
         immediate = f"{word}{place} & {field.mask >> field.shift:#x}U"
-    return c_code.on_operands(meaning, instruction.lanes, immediate)
+    try:
+        meaning = translate_domain(domain, meaning) if domain else meaning
+    except ValueError as error:
+        cause = str(error).rstrip(".")
+        raise InputError(f"the domain of unit {instruction.unit}: {cause}.") from error
+    return c_code.on_operands(meaning, instruction.lanes, immediate, is_test=bool(domain))
 
 
-def _domain_body(domain: Meaning, instruction: Instruction) -> list[str]:
-    """An operand that the instruction lacks reads as 0, but rs3 as a modulus kept elsewhere."""
-    meaning = instruction.meaning
-
-    def read(position: int) -> str:
-        if position in meaning.reads:
-            return f"operands[{position}]"
-        is_modulus = FIELDS[position] == "rs3" and meaning.modulus is not None
-        return f"operands[{meaning.modulus}]" if is_modulus else "0"
-
-    return list(c_code.statements(domain, read, "", lambda _, value: f"return (int){value};"))
-
-
-def _read_domains(domains: Sequence[str]) -> dict[str, tuple[str, Meaning]]:
+def _by_unit(domains: Sequence[str]) -> dict[str, str]:
     """Several domains of one unit must all hold."""
     texts: dict[str, list[str]] = {}
     for domain in domains:
         unit, _, expression = domain.partition(":")
         texts.setdefault(unit.strip(), []).append(" ".join(expression.split()))
-    found = {}
-    for unit, parts in texts.items():
-        text = parts[0] if len(parts) == 1 else " and ".join(f"({part})" for part in parts)
-        try:
-            found[unit] = text, translate_domain(text)
-        except ValueError as error:
-            raise InputError(f"the domain of unit {unit}: {str(error).rstrip('.')}.") from error
-    return found
+    return {
+        unit: parts[0] if len(parts) == 1 else " and ".join(f"({part})" for part in parts)
+        for unit, parts in texts.items()
+    }
 
 
 def render(
@@ -105,13 +96,12 @@ def render(
         "insn": _insn,
         "mnemonic": _mnemonic,
         "body": _body,
-        "domain_body": _domain_body,
         "c_string": json.dumps,
         "uses_wide_values": c_code.uses_wide_values,
     }
     return environment.get_template(template.name).render(
         described=described,
-        domains=_read_domains(domains),
+        domains=_by_unit(domains),
         FIELDS=FIELDS,
         FIELD_SHIFTS=FIELD_SHIFTS,
         GROUPS=_GROUPS,

@@ -82,6 +82,7 @@ class _Translator:
         self.unread: set[str] = set()
         self.reads: set[int] = set()
         self.modulus: int | None = None
+        self.dividend: int | None = None
 
     def quoted(self, node: ast.AST) -> str:
         text = ast.get_source_segment(self.source, node) or ""
@@ -142,7 +143,9 @@ class _Translator:
                     f"the right side of % and // must be an unsigned word (0 means 2^{self.width})"
                 )
             if op is Op.REMAINDER and right.op is Op.REGISTER:
-                self.modulus = right.number
+                self.modulus, self.dividend = right.number, a
+            elif op is Op.REMAINDER and self.modulus is None:
+                self.dividend = a
             if right.least == 0 and self.width < WORD_BITS:
                 whole = 2**self.width
                 b = self.select_within(b, b, self.constant(whole), 1, max(whole, right.most))
@@ -258,7 +261,8 @@ class _Translator:
             for step in (self.steps[old] for old in moved)
         )
         kept = tuple((position, moved[results[position]]) for position in sorted(results))
-        return Meaning(steps, kept, self.width, self.modulus, frozenset(self.reads))
+        dividend = None if self.dividend is None else moved.get(self.dividend)
+        return Meaning(steps, kept, self.width, self.modulus, frozenset(self.reads), dividend)
 
 
 def translate(
@@ -286,13 +290,26 @@ def translate(
     return translator.meaning(results), frozenset(names & set(registers))
 
 
-def translate_domain(source: str) -> Meaning:
-    """An expression over the register fields. Result 0 is 1 where it is true, and else 0."""
-    translator = _Translator(source, {name: at for at, name in enumerate(FIELDS)}, WORD_BITS, 0)
+def translate_domain(source: str, meaning: Meaning | None = None) -> Meaning:
+    """An expression over the register fields. Result 0 is 1 where it is true, and else 0.
+
+    Given an instruction's meaning, it may also use `dividend`. What that instruction lacks reads
+    as 0, except that rs3 stands for a modulus that is kept elsewhere."""
+    if meaning is None:
+        translator = _Translator(source, {name: at for at, name in enumerate(FIELDS)}, WORD_BITS, 0)
+    else:
+        positions = {name: at for at, name in enumerate(FIELDS) if at in meaning.reads}
+        if meaning.modulus is not None:
+            positions.setdefault("rs3", meaning.modulus)
+        translator = _Translator(source, positions, meaning.width, 0)
+        translator.steps = list(meaning.steps)
+        zero = translator.constant(0)
+        translator.assigned = dict.fromkeys(set(FIELDS) - set(positions), zero)
+        translator.assigned["dividend"] = zero if meaning.dividend is None else meaning.dividend
+        translator.reads = set(meaning.reads)
     match _parse(translator.source):
         case [ast.Expr(value=expression)]:
-            truth = translator.compare(
-                ast.NotEq(), translator.value(expression), translator.constant(0)
-            )
+            value = translator.value(expression)
+            truth = translator.compare(ast.NotEq(), value, translator.constant(0))
             return translator.meaning({0: truth})
     raise ValueError("a domain must be one expression")
