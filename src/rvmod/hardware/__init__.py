@@ -1,0 +1,1 @@
+"""Circuits: their simulation, their synthesis, and the records of what was measured."""
