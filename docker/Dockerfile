@@ -5,8 +5,8 @@ ARG BASE=debian:12-slim
 FROM ${BASE} AS tools
 # The last line has the libraries that a plain gem5 from the same Debian loads.
 RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        ca-certificates python3-venv gcc g++ gcc-riscv64-linux-gnu libc6-dev-riscv64-cross \
-        libgmp-dev libssl-dev device-tree-compiler \
+        ca-certificates python3-venv gcc g++ gcc-riscv64-linux-gnu g++-riscv64-linux-gnu \
+        libc6-dev-riscv64-cross libgmp-dev libssl-dev device-tree-compiler \
         libpython3-dev libgoogle-perftools-dev libpng-dev \
     && rm -rf /var/lib/apt/lists/*
 

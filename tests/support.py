@@ -46,7 +46,7 @@ def written(path, text):
 
 def build(engine, source, isa="riscv"):
     header = "#include <rvmod/intrinsics.h>\n#include <rvmod/runtime.h>\n"
-    return Builder(isa, engine.described, bare_metal=engine.bare_metal).program([], header + source)
+    return Builder(isa, engine.described).program([], header + source)
 
 
 def run_c(engine, core, source, changes=None, isa="riscv", max_cycles=100_000_000):

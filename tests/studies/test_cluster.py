@@ -71,7 +71,7 @@ def sweep_under_way(dask, tmp_path):
     child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     dask.stack.callback(child.kill)
     log = out / "results.sqlite-wal"
-    while child.poll() is None and not (log.exists() and log.stat().st_size > 200_000):
+    while child.poll() is None and not (log.exists() and log.stat().st_size > 100_000):
         time.sleep(0.01)
     return child
 
@@ -100,6 +100,29 @@ def test_losing_the_scheduler_keeps_what_is_finished(dask, model, tmp_path):
     assert (
         " 0 reused" not in rvmod("sweep", tmp_path / "study.toml", "--out", tmp_path / "out").stdout
     )
+
+
+def test_program_travels_with_the_files_that_it_reads(dask, model, tmp_path):
+    dask.add_worker(model)
+    project = tmp_path / "project"
+    project.mkdir()
+    written(tmp_path / "first", "second")
+    written(project / "second", "found")
+    written(project / "wanted", "found\n")
+    source = """#include <stdio.h>
+    int main(void) {
+        char word[9] = "../first";
+        for (int i = 0; i < 2; i++) {
+            FILE *file = fopen(word, "r");
+            if (!file || fscanf(file, "%8s", word) != 1) return 1;
+        }
+        puts(word);
+    }"""
+    written(project / "p.c", source)
+    study = written(project / "s.toml", "[program.p]\nsources = 'p.c'\nexpected_output = 'wanted'")
+    done = rvmod("sweep", study, "--out", tmp_path / "out", "--scheduler", dask.address)
+    assert done.returncode == 0, done.stderr
+    assert "(0 simulated, 1 reused)" in rvmod("sweep", study, "--out", tmp_path / "out").stdout
 
 
 def test_worker_with_another_build_is_refused(model):

@@ -8,7 +8,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_LATTICE_LINES = 30, 3
+_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_LATTICE_LINES = 10, 3
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+import gc
 import math
 from datetime import timedelta
 from pathlib import Path
@@ -105,6 +106,9 @@ def sweep(
     fast_forward: Annotated[
         bool, typer.Option("--fast-forward", help="Time programs only from their first region.")
     ] = False,
+    report: Annotated[
+        bool, typer.Option("--report", help="Then write the report, and print its summary.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Count, estimate the time, and write nothing.")
     ] = False,
@@ -112,6 +116,8 @@ def sweep(
     """Simulate a study and write DIR/results.csv. Run it again to resume."""
     from rvmod.studies.study import find_study, load_study
 
+    # A large study is millions of small tuples, which the collector would search again and again.
+    gc.set_threshold(100_000)
     # Before the other imports, so that a bad study is refused at once.
     everywhere = {"fast_forward": True} if fast_forward else {}
     loaded = load_study(find_study(study), isa or [], machine, everywhere)
@@ -143,5 +149,10 @@ def sweep(
             f"{len(errors)} points on gem5 {reference.version}: "
             f"the model's worst error is {max(errors, default=0):.2%}"
         )
+    if report:
+        from rvmod.cli.report import make_report
+        from rvmod.results.reading import read_results
+
+        make_report(read_results(out), out)
     if failed := summary.statuses["failed"]:
         raise RunError(f"{failed:,} configurations failed. The first: {summary.first_failure}")

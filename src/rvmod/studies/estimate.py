@@ -78,6 +78,9 @@ def estimate_seconds(
             simulate(plan.engine, executable, job)
         return time.monotonic() - started
 
+    total = 0.0
     with ThreadPoolExecutor(jobs) as pool:
-        mean = sum(pool.map(seconds, trials)) / len(trials)
-    return mean * len(points) / min(jobs, len(points))
+        for done, taken in enumerate(pool.map(seconds, trials), 1):
+            total += taken
+            progress(done, len(trials))
+    return total / len(trials) * len(points) / min(jobs, len(points))
