@@ -71,7 +71,12 @@ def test_value_is_refused_under_the_name_that_was_typed(tmp_path):
     ids=["simulated output", "host output", "host memory"],
 )
 def test_row_that_passes_a_limit_fails_alone(body, reason, model, tmp_path):
-    head = "#ifdef __riscv\n#include <rvmod/runtime.h>\n#else\n#include <stdlib.h>\n#include <unistd.h>\n#endif"
+    head = """#ifdef __riscv
+    #include <rvmod/runtime.h>
+    #else
+    #include <stdlib.h>
+    #include <unistd.h>
+    #endif"""
     source = (
         f"{head}\nchar block[1 << 16];\nunsigned long rvmod_kernel(void) {{\n{body}\nreturn 1; }}"
     )
@@ -119,7 +124,7 @@ def test_provenance_without_a_key_names_it_or_does_without(folder):
         except InputError as error:
             assert key in str(error)
     written(file, json.dumps(whole | {"axis_defaults": {"minor": {}}}))
-    with pytest.raises(InputError, match="axis_defaults.o3: this key is missing"):
+    with pytest.raises(InputError, match=r"axis_defaults\.o3: this key is missing"):
         package.read_results(folder)
 
 

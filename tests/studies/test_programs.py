@@ -156,7 +156,8 @@ def test_cxx_assembly_archives_arguments_input_and_files_work_together(project):
         extern "C" long add(long, long), ten();
         int main(int, char **argv) {
             long typed = 0, stored = 0;
-            if (std::scanf("%ld", &typed) + std::fscanf(std::fopen(argv[2], "r"), "%ld", &stored) != 2)
+            std::FILE *file = std::fopen(argv[2], "r");
+            if (std::scanf("%ld", &typed) + std::fscanf(file, "%ld", &stored) != 2)
                 return 1;
             std::printf("%ld\\n", add(std::atol(argv[1]), ten()) + typed + stored);
         }""",

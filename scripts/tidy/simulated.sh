@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# All other C, which runs on the simulators, for scripts/lint.
+tracked '*.c' ':!kernels/rns' ':!kernels/native' ':!tests' | sed "s|\$| -- $riscv|"
