@@ -8,8 +8,8 @@ from support import build, run_c
 from rvmod.engines.base import Job
 from rvmod.engines.model import Model, build_model
 from rvmod.errors import InputError, RunError
-from rvmod.experiments.validation import corpus_cases
 from rvmod.machine import load_machine
+from rvmod.validation.corpus import corpus_cases
 
 SANITIZED = (
     "-O1",

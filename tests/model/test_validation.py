@@ -7,15 +7,15 @@ from support import rows_of, rvmod, written
 from rvmod import paths
 from rvmod.analysis.validation import with_errors
 from rvmod.errors import RunError
-from rvmod.experiments import validation
 from rvmod.studies.confirm import spread_out
 from rvmod.toolchain.compilers import RISCV
+from rvmod.validation import corpus, records
 
 
 def test_model_matches_the_recorded_corpus(tmp_path):
     if (
         RISCV.version
-        not in json.loads((validation.RECORDED / "versions.json").read_text())["compilers"]
+        not in json.loads((records.RECORDED / "versions.json").read_text())["compilers"]
     ):
         pytest.skip("the corpus was recorded with another compiler")
     done = rvmod("validate", "--out", tmp_path, GEM5="")
@@ -40,9 +40,9 @@ def test_errors_on_cycles_and_on_speedups():
 
 
 def test_engines_that_compute_different_things_are_not_compared(model):
-    cases = validation.corpus_cases(model.described, jobs=2)[:1]
+    cases = corpus.corpus_cases(model.described, jobs=2)[:1]
     with pytest.raises(RunError, match="on the model, but"):
-        validation.compare(cases, [validation.Figures(9, 5, 1)], [validation.Figures(9, 5, 2)])
+        corpus.compare(cases, [corpus.Figures(9, 5, 1)], [corpus.Figures(9, 5, 2)])
 
 
 def test_machine_outside_the_validated_range_is_flagged(tmp_path):

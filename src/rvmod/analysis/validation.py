@@ -1,5 +1,6 @@
 """How far the model is from gem5, on cycles and on speedups."""
 
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from rvmod.analysis.labels import CORE_NAMES
 from rvmod.analysis.table import Cell, Table
 
 BASE_MACHINE = "default"
+_STYLES = [("#0072B2", "o"), ("#D55E00", "^"), ("#009E73", "s"), ("#CC79A7", "v"), ("#000000", "D")]
 
 
 def with_errors(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
@@ -56,7 +58,7 @@ def draw_scatter(frame: pd.DataFrame, source: str, files: Sequence[Path]) -> Non
     canvas = matplotlib.figure.Figure(figsize=(10, 7), layout="constrained")
     grid = canvas.subplots(2, 2, sharex=True, sharey="row", height_ratios=(3, 2))
     for (cycles, errors), (core, name) in zip(grid.T, CORE_NAMES.items(), strict=True):
-        for label, colour, marker in (("tuning", "#0072B2", "o"), ("held-out", "#D55E00", "^")):
+        for label, (colour, marker) in zip(frame["set"].unique(), itertools.cycle(_STYLES)):
             part = frame[(frame["core"] == core) & (frame["set"] == label)]
             style: dict[str, Any] = {
                 "marker": marker,

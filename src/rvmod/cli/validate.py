@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rvmod.cli.options import Jobs
-from rvmod.errors import RunError
+from rvmod.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from rvmod.engines.base import Engine
 
 MOST_MEAN_ERROR, MOST_ERROR = 0.03, 0.10
+_PREDICTOR = "predictor.version"
 
 
 def _compare_speed(model: "Engine", gem5: "Engine", jobs: int) -> None:
@@ -17,7 +18,7 @@ def _compare_speed(model: "Engine", gem5: "Engine", jobs: int) -> None:
 
     from rvmod.analysis.table import Cell, Table, print_table
     from rvmod.cli.progress import progress_bar
-    from rvmod.experiments.speed import time_engines
+    from rvmod.validation.speed import time_engines
 
     with progress_bar("Timing") as progress:
         timings = time_engines(model, gem5, jobs, progress)
@@ -48,6 +49,16 @@ def validate(
             metavar="BINARY", envvar="GEM5", help="[default: $GEM5, or else recorded figures]"
         ),
     ] = None,
+    recorded: Annotated[
+        int | None,
+        typer.Option(metavar="VERSION", help="Compare with the figures recorded on gem5 24 or 25."),
+    ] = None,
+    sets: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--programs", metavar="SET", help="Only this folder of the corpus; repeatable."
+        ),
+    ] = None,
     jobs: Jobs = None,
     speed: Annotated[
         bool, typer.Option("--speed", help="Compare how fast they simulate instead.")
@@ -59,32 +70,43 @@ def validate(
     from rvmod.analysis.table import as_markdown, print_table
     from rvmod.analysis.validation import draw_scatter, error_table, with_errors
     from rvmod.cli.progress import progress_bar, status
+    from rvmod.documents import unknown
     from rvmod.engines.opening import open_engine
-    from rvmod.experiments import validation
     from rvmod.isa.description import load_instructions
+    from rvmod.machine import load_machine
     from rvmod.toolchain.cores import available_cores
+    from rvmod.validation import corpus, records
 
     described, jobs = load_instructions(), jobs or available_cores()
     if speed:
         _compare_speed(open_engine("model", described), open_engine("gem5", described, gem5), jobs)
         return
+    for name in sets or ():
+        if name not in corpus.SETS:
+            raise InputError(f"--programs: {unknown('set', name, corpus.SETS)}")
+    changes = {} if recorded is None else {_PREDICTOR: recorded}
+    load_machine().changed(changes, "--recorded")
     with status("Preparing the engines and compiling the corpus"):
-        reference = open_engine("gem5", described, gem5) if gem5 else None
+        reference = open_engine("gem5", described, gem5) if gem5 and not changes else None
         model = open_engine("model", described)
-        cases = validation.corpus_cases(described, jobs)
+        changes = reference.fixed_values if reference else changes
+        cases = corpus.corpus_cases(described, jobs, dict.fromkeys(sets or corpus.SETS), changes)
     out.mkdir(parents=True, exist_ok=True)
     if reference is None:
-        theirs, version = validation.recorded(cases)
-        source = f"Engines: model, and gem5 {version} (recorded)."
+        known = records.recorded(cases)
+        origin = f"{known.version} (recorded, for {len(known.cases)} of {len(cases)} runs)"
+        cases, theirs = known.cases, known.figures
     else:
         with progress_bar("gem5") as progress:
-            theirs = validation.run_cases(reference, cases, jobs, progress)
-        validation.record(cases, theirs, reference.version, out)
-        source = f"Engines: model, and gem5 {reference.version}."
+            theirs = corpus.run_cases(reference, cases, jobs, progress)
+        records.record(cases, theirs, reference.version, out)
+        origin = reference.version
+    predictor = cases[0].job.machine["predictor"]["version"]
+    source = f"Engines: model with {_PREDICTOR} {predictor}, and gem5 {origin}."
     with progress_bar("model") as progress:
-        ours = validation.run_cases(model, cases, jobs, progress)
+        ours = corpus.run_cases(model, cases, jobs, progress)
 
-    frame = with_errors(validation.compare(cases, ours, theirs))
+    frame = with_errors(corpus.compare(cases, ours, theirs))
     table = error_table(frame, source)
     print_table(table, Console())
     frame.to_csv(out / "validation.csv", index=False)

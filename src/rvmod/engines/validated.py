@@ -3,7 +3,7 @@
 import functools
 
 from rvmod import paths
-from rvmod.documents import Table, flattened, read_document
+from rvmod.documents import Document, flattened, read_document
 from rvmod.machine import CORES, Machine, load_machine
 
 
@@ -26,12 +26,12 @@ def _ranges(core: str) -> dict[str, tuple[int, int]]:
     }
 
 
-def outside_validated_range(machine: Table, core: str) -> str:
+def outside_validated_range(machine: Document, core: str) -> str:
     """Names the values of a resolved machine that no validation machine goes as far as."""
     ranges, findings = _ranges(core), []
     for key, value in flattened(machine):
         section, _, rest = key.partition(".")
-        if section in CORES and section != core:
+        if (section in CORES and section != core) or key == "predictor.version":
             continue
         # An added unit works as the modular multiplier does.
         least, most = ranges.get(key) or ranges[f"units.mulmod.{rest.rpartition('.')[2]}"]

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from rvmod.building.builder import Builder
 from rvmod.engines.base import Engine, Job
-from rvmod.experiments.validation import corpus_cases
 from rvmod.machine import CORES
 from rvmod.studies.running import Progress
 from rvmod.studies.study import study_of
 from rvmod.studies.sweep import simulations_of
+from rvmod.validation.corpus import corpus_cases
 
 _KERNELS = [
     {"core": CORES, "word": ["modulo", "pseudo-mersenne", "instruction"]},
