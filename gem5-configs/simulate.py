@@ -235,12 +235,11 @@ def simulate(job: Document, streams: Streams) -> Document:
         summary = json.loads(core.decoder[0].report())
     if event.getCode() == STOPPED_BY_A_CALL:
         summary["stopped"] = cause.encode().hex()
-    has_started = first_tick > 0 or not job["fast_forward"]
     summary |= {
         "exit_status": event.getCode() if cause == EXITED else None,
         "cause": cause,
         "at_limit": cause == AT_LIMIT,
-        "cycles": (m5.curTick() - first_tick) // period if has_started else 0,
+        "cycles": (m5.curTick() - first_tick) // period,
         "instructions": core.totalInsts(),
         "marks": marks,
     }

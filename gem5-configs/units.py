@@ -4,7 +4,6 @@ a unit takes one cycle, or hangs the core."""
 from collections.abc import Iterable
 from typing import Any
 
-import float_units
 import vector_units
 from m5 import objects
 
@@ -17,18 +16,27 @@ _SCALAR_CLASS = {
     "addmod": "ModAdd",
     "mulmod": "ModMult",
 }
-# Of these, a version of gem5 has either IprPort or System_Unit.
-_STOCK_O3_UNITS = ("SIMD_Unit", "PredALU", "IprPort", "System_Unit")
+_FLOAT_CLASSES = {
+    "fadd": ["FloatAdd", "FloatCmp", "FloatCvt"],
+    "fmul": ["FloatMult"],
+    "fmadd": ["FloatMultAcc"],
+    "fmisc": ["FloatMisc"],
+    "fdiv": ["FloatDiv"],
+    "fsqrt": ["FloatSqrt"],
+}
+_ONLY_FOR_RISCV = _FLOAT_CLASSES | vector_units.CLASSES_OF_UNIT
+# A version of gem5 has either IprPort or System_Unit.
+_STOCK_O3_UNITS = ("FP_ALU", "FP_MultDiv", "SIMD_Unit", "PredALU", "IprPort", "System_Unit")
 
 
 def classes_of_units(job: Document) -> dict[str, list[str]]:
-    """Of the units that this file builds. x86 keeps gem5's own SIMD units."""
+    """Of the machine's units. x86 keeps gem5's own for floating point and SIMD."""
     units = job["machine"]["units"]
     classes = {name: [each] for name, each in _SCALAR_CLASS.items()}
-    built_in = {*classes, *vector_units.CLASSES_OF_UNIT, *float_units.CLASS_OF_UNIT}
+    built_in = {*classes, *_ONLY_FOR_RISCV}
     if job["isa"] == "riscv":
         classes["alu"] += vector_units.ON_THE_ALU
-        classes |= vector_units.CLASSES_OF_UNIT
+        classes |= _ONLY_FOR_RISCV
     added = [name for name in units if name not in built_in]
     classes |= {name: [f"ModUser{number}"] for number, name in enumerate(added)}
     return {name: classes[name] for name in units if name in classes}
@@ -36,8 +44,7 @@ def classes_of_units(job: Document) -> dict[str, list[str]]:
 
 def class_of_unit(job: Document) -> dict[str, str]:
     """The class that a described instruction on each unit takes."""
-    own = {name: classes[0] for name, classes in classes_of_units(job).items()}
-    return own | float_units.CLASS_OF_UNIT
+    return {name: classes[0] for name, classes in classes_of_units(job).items()}
 
 
 def _left_over(taken: Iterable[str]) -> tuple[list[str], list[str]]:
@@ -67,7 +74,7 @@ def minor_pool(job: Document) -> Any:
     ]
     # Minor ends a cycle's issue at its last unit, so that place stays with the rarely used one.
     memory, last = objects.MinorDefaultMemFU(), objects.MinorDefaultMiscFU()
-    stock = [*float_units.for_minor(shapes), objects.MinorDefaultPredFU(), memory, last]
+    stock = [objects.MinorDefaultFloatSimdFU(), objects.MinorDefaultPredFU(), memory, last]
     kept = [[name for name in _minor_classes(unit) if name not in taken] for unit in stock]
     accesses, others = _left_over(taken.union(*kept))
     kept[-2] += accesses
@@ -101,7 +108,6 @@ def o3_pool(job: Document) -> Any:
         )
         for unit, names in classes.items()
     ]
-    pool += float_units.for_o3(shapes, period_ps)
 
     def taken() -> set[str]:
         return {str(each.opClass) for unit in pool for each in unit.opList}

@@ -48,9 +48,4 @@ uint64_t Linux::call(uint64_t number, const uint64_t *arguments, uint64_t pc, Cy
     return answer.value;
 }
 
-void Linux::write_summary(std::ostream &out) const
-{
-    out << R"(,"exit_status":)" << (exit_status ? std::to_string(*exit_status) : "null");
-}
-
 } // namespace rvmod

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <ostream>
 
 #include "machine.hpp"
 #include "os/address_space.hpp"
@@ -21,9 +20,6 @@ class Linux : private Guest {
 
     // Throws ProgramFault for a call that stops the run.
     uint64_t call(uint64_t number, const uint64_t *arguments, uint64_t pc, Cycle now);
-
-    // Adds members to the summary's JSON object, each after a comma.
-    void write_summary(std::ostream &out) const;
 
     std::optional<int> exit_status;
 

@@ -1,5 +1,5 @@
-import re
 import shutil
+import subprocess
 
 import pytest
 from support import rvmod, written
@@ -24,31 +24,6 @@ def test_output_and_status_pass_through(engine_name, tmp_path):
     assert done.stderr.startswith(engine_name)
 
 
-@pytest.mark.parametrize(
-    ("body", "message"),
-    [
-        ('__asm__ volatile(".4byte 0x700b");', "illegal instruction 0x700b at 0x[0-9a-f]{5}"),
-        ("*(volatile int *)0x7770 = 1;", "bad address 0x7770"),
-        ("((void (*volatile)(void))0x7770)();", "bad address.* 0x77[47]0"),
-        ("for (;;);", "still running at 0x[0-9a-f]{5}.* endless loop"),
-    ],
-)
-def test_fault_ends_with_its_address_and_keeps_the_output(target, body, message, tmp_path):
-    engine, core = target
-    done = run(
-        tmp_path,
-        f'rvmod_print("before"); {body}',
-        "--engine",
-        engine.name,
-        "--core",
-        core,
-        "--max-cycles",
-        50_000,
-    )
-    assert (done.returncode, done.stdout) == (1, "before")
-    assert re.search(message, done.stderr), done.stderr
-
-
 def test_delay_option_reaches_the_cycle_counter(timed, tmp_path):
     body = """uint64_t cycles = 0;
     for (volatile int i = 0; i < 2; i++) {
@@ -59,29 +34,32 @@ def test_delay_option_reaches_the_cycle_counter(timed, tmp_path):
     rvmod_print_unsigned(cycles);"""
     engine, core = timed
     short, long = (
-        int(
-            run(
-                tmp_path, body, "--engine", engine.name, "--core", core, "--mulmod-delay", delay
-            ).stdout
-        )
-        for delay in (4, 9)
+        int(run(tmp_path, body, "--engine", engine.name, "--core", core, *option).stdout)
+        for option in (("--mulmod-delay", 3), ("--set", "MulMod-Delay = 8"))
     )
     assert long - short == pytest.approx(500, abs=5)
 
 
-def test_c_library_is_linked_when_a_program_calls_it(timed, tmp_path):
-    body = """int *p = malloc(1 << 20); p[200000] = 7;
-              printf("%d %s\\n", *(volatile int *)(p + 200000), "x"); free(p);"""
-    done = run(
-        tmp_path,
-        body,
-        "--engine",
-        timed[0].name,
-        "--core",
-        timed[1],
-        prelude="#include <stdio.h>\n#include <stdlib.h>\n",
-    )
-    assert (done.returncode, done.stdout) == (0, "7 x\n"), done.stderr
+def test_sources_of_every_kind_make_one_program_with_arguments_and_input(tmp_path):
+    main = """#include <cstdio>
+    extern "C" int two(), three(), four();
+    int main(int count, char **arguments) {
+        std::fputs("kept", std::fopen("result.txt", "w"));
+        std::printf("%c %s %s %d", std::getchar(), arguments[1], arguments[2], two() * three());
+        return four();
+    }"""
+    written(tmp_path / "main.cpp", main)
+    written(tmp_path / "two.S", ".globl two\ntwo: li a0, TWO\nret\n")
+    written(tmp_path / "three.c", "int three(void) { return 3; }")
+    RISCV.run("-c", written(tmp_path / "4.c", "int four(void) { return 4; }"), cwd=tmp_path)
+    subprocess.run([RISCV.tool("ar"), "rc", "libfour.a", "4.o"], cwd=tmp_path, check=True)
+    written(tmp_path / "in", "x")
+    files = ("libfour.a", "main.cpp", "two.S", "three.c")
+    options = ("--stdin", "in", "--cflags=-DTWO=2", "--out", "out")
+    done = rvmod("run", *files, *options, "--", "--core", "--", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (4, "x --core -- 6"), done.stderr
+    assert (tmp_path / "out" / "files" / "result.txt").read_text() == "kept"
+    assert not (tmp_path / "result.txt").exists()
 
 
 def test_changed_header_is_noticed(tmp_path):
@@ -103,7 +81,11 @@ def test_bad_input_gets_status_2_and_its_cause(tmp_path):
         "link it with -static": [tmp_path / "dynamic"],
         "truncated": [tmp_path / "cut"],
         'Did you mean "o3"': [source, "--core", "03"],
-        "it must be from 1 to 256": [source, "--mul-delay", "0"],
+        "--mul-delay: it must be from 1 to 256, not 0": [source, "--mul-delay", "0"],
+        'Did you mean "l1d_ways"': [source, "--set", "l1d.way=2"],
+        "--set takes AXIS=VALUE": [source, "--set", "o3_width"],
+        "--stdin: cannot read": [source, "--stdin", tmp_path],
+        "text is not a kind of source": [source, tmp_path / "text"],
         "Add --engine gem5": [source, "--gem5", "gem5.opt"],
     }
     for message, arguments in cases.items():

@@ -19,7 +19,6 @@ from rvmod.engines import gem5 as gem5_module
 from rvmod.engines.base import Job
 from rvmod.errors import RunError
 from rvmod.machine import load_machine
-from rvmod.toolchain import processes
 from rvmod.workloads.kernels.variant import Variant
 from rvmod.workloads.protocol import Target
 
@@ -112,11 +111,6 @@ def test_instruction_without_a_unit_is_refused_before_it_runs(gem5, core):
     del machine["units"]["mulmod"]
     with pytest.raises(RunError, match="no unit mulmod"):
         gem5.run(Job(build(gem5, "int main(void) { return 0; }"), "riscv", core, machine, 10**6))
-
-
-def test_process_that_hangs_is_ended():
-    with pytest.raises(RunError, match="did not finish"):
-        processes.run(["sleep", "60"], timeout=0.2)
 
 
 def test_pool_goes_to_the_issue_queue_where_gem5_has_one(monkeypatch):

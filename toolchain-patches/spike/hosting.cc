@@ -137,7 +137,7 @@ class Host : public abstract_device_t, private rvmod::Guest {
         const rvmod::Answer answer =
             calls->call(state.XPR[call_number], arguments.data(), pc, retired);
         if (answer.kind == rvmod::Answer::Exits)
-            end(member("exit_status", answer.value) + ',' + member("instructions", retired),
+            end(member("exit_status", answer.value) + ',' + member("instructions", retired + 1),
                 static_cast<int>(answer.value));
         if (answer.kind == rvmod::Answer::Stops) {
             std::ostringstream quoted;

@@ -1,44 +1,46 @@
-import shlex
-import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
-from rvmod.cli.options import (
-    EngineName,
-    Gem5Binary,
-    IsaFiles,
-    MachineFile,
-    SpikeBinary,
-)
-from rvmod.errors import InputError, RunError
-
-if TYPE_CHECKING:
-    from rvmod.analysis.table import Table
-    from rvmod.engines.base import Engine, Run
+from rvmod.cli.options import EngineName, Gem5Binary, IsaFiles, MachineFile, SpikeBinary
+from rvmod.errors import InputError
 
 Delay = Annotated[int | None, typer.Option(metavar="N", help="[default: the machine's]")]
 
+_ARGUMENTS = "rvmod.arguments"
 
-def _summary(engine: "Engine", core: str, ended: "Run") -> str:
-    if engine.counts_cycles:
-        counts = f"{ended.cycles:,} cycles, {ended.instructions:,} instructions"
-        return f"{engine.name}, {core}: {counts}, exit status {ended.exit_status}"
-    counts = f"{ended.instructions:,} instructions, " if ended.instructions else ""
-    lines = [f"{engine.name}: {counts}exit status {ended.exit_status}"]
-    lines += [
-        f"  {name}: {executed:,} executed, {unreduced:,} with an unreduced operand"
-        for name, (executed, unreduced) in ended.uses.items()
-        if executed
-    ]
-    return "\n".join(lines)
+
+def _option(name: str, metavar: str, text: str, **more: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, **more)
+
+
+class RunCommand(TyperCommand):
+    """Keeps what follows `--` for the program, where the parser would add it to the files."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if "--" in args:
+            split = args.index("--")
+            ctx.meta[_ARGUMENTS], args = args[split + 1 :], args[:split]
+        return super().parse_args(ctx, args)
 
 
 def run(
-    program: Annotated[Path, typer.Argument(help="A .c file with main, or an ELF file.")],
+    context: typer.Context,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="FILE... [-- ARGUMENT...]",
+            help="C, C++, assembly, objects and archives; or an ELF file; or a study of programs.",
+        ),
+    ] = None,
     engine: EngineName = "model",
     core: Annotated[str, typer.Option(metavar="minor|o3")] = "minor",
+    changes: Annotated[
+        list[str] | None, _option("--set", "AXIS=VALUE", "Changes any value of the machine.")
+    ] = None,
     mul_delay: Delay = None,
     addmod_delay: Delay = None,
     mulmod_delay: Delay = None,
@@ -46,66 +48,92 @@ def run(
     spike: SpikeBinary = None,
     isa: IsaFiles = None,
     machine: MachineFile = None,
-    cflags: Annotated[str, typer.Option(metavar="FLAGS", help="More compiler flags.")] = "",
+    cflags: Annotated[str, _option("--cflags", "FLAGS", "More compiler and linker flags.")] = "",
+    stdin: Annotated[
+        Path | None, _option("--stdin", "FILE", "Its standard input; - for rvmod's own.")
+    ] = None,
     max_cycles: Annotated[
         int | None,
-        typer.Option(min=1, max=10**15, metavar="N", help="When to give up. [default: by engine]"),
+        _option("--max-cycles", "N", "When to give up. [default: by engine]", min=1, max=10**15),
+    ] = None,
+    fast_forward: Annotated[
+        bool, typer.Option("--fast-forward", help="Time nothing before the first region.")
+    ] = False,
+    program: Annotated[str | None, _option("--program", "NAME", "Of the study.")] = None,
+    variants: Annotated[
+        list[str] | None,
+        _option("--variant", "NAME", "Once or twice. [default: the baseline and the next]"),
+    ] = None,
+    versus: Annotated[
+        list[Path] | None, _option("--versus", "FILE", "Also run these files in their place.")
+    ] = None,
+    versus_cflags: Annotated[
+        str, _option("--versus-cflags", "FLAGS", "Also run with these flags added.")
+    ] = "",
+    versus_set: Annotated[
+        list[str] | None, _option("--versus-set", "AXIS=VALUE", "Also run with this changed.")
     ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Say where the model's cycles went.")
     ] = False,
+    region: Annotated[str | None, _option("--region", "NAME", "Explain only this one.")] = None,
+    out: Annotated[
+        Path | None, _option("--out", "DIR", "For the explanation, and files that it writes.")
+    ] = None,
     trace: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the model's pipeline for Konata.")
+        Path | None, _option("--trace", "FILE", "Write the model's pipeline for Konata.")
     ] = None,
     trace_length: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Instructions to trace.")
+        int, _option("--trace-length", "N", "Instructions to trace.", min=1)
     ] = 100_000,
 ) -> None:
     """Run a program. Its output and exit status pass through."""
-    from rvmod.building.builder import Builder
-    from rvmod.building.programs import user_program
-    from rvmod.cli.explaining import run_explained, show
-    from rvmod.documents import chosen
-    from rvmod.engines.base import Job
+    from rvmod.cli.run_plans import Planner, Request, Setting, Side, read_settings
+    from rvmod.cli.running import Wanted, carry_out
     from rvmod.engines.opening import open_engine
-    from rvmod.isa.description import load_instructions
-    from rvmod.machine import CORES, load_machine
+    from rvmod.studies.platform import load_platform
+    from rvmod.studies.study import find_study, load_study, shipped_studies
 
-    core = chosen("core", core, CORES)
-    described = load_instructions(isa or [])
+    arguments = list(context.meta.get(_ARGUMENTS, ()))
+    if not files and not arguments:
+        raise InputError("name a program to run: its sources, an ELF file, or a study.")
+    files = files or [Path(arguments.pop(0))]
     delays = {"mul": mul_delay, "addmod": addmod_delay, "mulmod": mulmod_delay}
-    changes = {f"units.{unit}.delay": delay for unit, delay in delays.items() if delay is not None}
-    resolved = (
-        load_machine(machine, described.added_units).changed(changes, "options").resolved(core)
-    )
-    try:
-        flags = shlex.split(cflags)
-    except ValueError as error:
-        raise InputError(f"--cflags: {error}.") from error
+    settings = [
+        Setting("core", core, "--core"),
+        *(
+            Setting(f"{unit}_delay", str(delay), f"--{unit}-delay")
+            for unit, delay in delays.items()
+            if delay is not None
+        ),
+        *read_settings("--set", changes or []),
+    ]
+    sides = {files[0].name: Side(files, cflags, settings)}
+    if versus or versus_cflags or versus_set:
+        second = replace(
+            sides[files[0].name],
+            files=versus or files,
+            cflags=f"{cflags} {versus_cflags}",
+            settings=[*settings, *read_settings("--versus-set", versus_set or [])],
+        )
+        other_files = [str(file) for file in versus or () if file not in files][:1]
+        name = " ".join([*other_files, versus_cflags, *(versus_set or ())]).strip()
+        sides[f"with {name or 'fewer files'}"] = second
 
-    simulator = open_engine(engine, described, gem5, spike)
-    limit = max_cycles or simulator.default_max_cycles
-    builder = Builder("riscv", described, bare_metal=simulator.bare_metal, instruction_limit=limit)
-    executable = user_program(program, builder, flags)
-    simulator.prepare({"riscv"})
-    job = Job(executable, "riscv", core, resolved, limit)
-    tables: list[Table] = []
-    try:
-        if explain or trace:
-            ended, tables = run_explained(simulator, job, trace, trace_length)
-        else:
-            ended = simulator.run(job)
-    except RunError as error:
-        sys.stdout.buffer.write(error.output)
-        sys.stdout.flush()
-        advice = " If not, raise --max-cycles." if str(error).endswith("endless loop?") else ""
-        raise RunError(f"{program.name} on {simulator.name}: {error}{advice}") from error
-    for stream, content in ((sys.stdout, ended.stdout), (sys.stderr, ended.stderr)):
-        stream.buffer.write(content)
-        stream.flush()
-    print(_summary(simulator, core, ended), file=sys.stderr)
-    if caveat := simulator.caveat(job):
-        print(f"warning: {caveat}", file=sys.stderr)
-    if explain:
-        show(tables)
-    raise typer.Exit(ended.exit_status)
+    is_shipped = not files[0].is_file() and str(files[0]).lower() in shipped_studies()
+    is_study = is_shipped or files[0].suffix.lower() == ".toml"
+    if is_study and (files[1:] or versus):
+        raise InputError("a study names its own sources, so give it alone.")
+    if not is_study and (program or variants):
+        raise InputError("--program and --variant choose from a study, and none is named.")
+    study = load_study(find_study(str(files[0])), isa or [], machine) if is_study else None
+    platform = study.platform if study else load_platform(isa or [], machine)
+    simulator = open_engine(engine, platform.described, gem5, spike)
+    wanted = Wanted(explain or region is not None, region, trace, trace_length, out)
+    request = Request(tuple(arguments), stdin, max_cycles, fast_forward, wanted.explain)
+    planner = Planner(simulator, platform.machine, request)
+    if study:
+        plans = planner.of_study(study, program, variants or [], list(sides.values()))
+    else:
+        plans = planner.of_files(sides)
+    raise typer.Exit(carry_out(simulator, plans, wanted))

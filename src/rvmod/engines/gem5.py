@@ -49,7 +49,7 @@ def _cause(log: str, status: int) -> str:
     return f"gem5: {(stated[1] or stated[2]).strip()}"
 
 
-def _check_ending(summary: Document, finished: processes.Finished, folder: Path) -> None:
+def _check_ending(summary: Document, job: Job, finished: processes.Finished, folder: Path) -> None:
     log, kind = system.engine_log(folder), RunError
     # gem5 skips an instruction that it lacks, with only a warning.
     if skipped := re.search(r"instruction '(\w+)' unimplemented", log):
@@ -64,6 +64,8 @@ def _check_ending(summary: Document, finished: processes.Finished, folder: Path)
         kind = CycleLimitError
     elif summary["exit_status"] is None:
         cause = f"gem5 stopped early: {summary['cause']}"
+    elif job.fast_forward and not summary["regions"]:
+        cause = "there is no region to fast-forward to"
     else:
         return
     raise kind(cause, finished.log + log, finished.stdout)
@@ -170,7 +172,7 @@ class Gem5(Engine):
     def run_in(self, job: Job, folder: Path, echo: processes.Echo | None = None) -> Run:
         timeout = job.timeout(_SLOWEST_CYCLES_PER_SECOND)
         summary, finished = self._launch(self.command(job, folder), folder, timeout, echo)
-        _check_ending(summary, finished, folder)
+        _check_ending(summary, job, finished, folder)
         ended = system.finished_run(
             finished,
             folder,

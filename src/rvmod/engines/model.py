@@ -50,17 +50,17 @@ class Outcome:
     def run(self) -> Run:
         """Raises RunError unless the program exited."""
         summary, finished = self.summary, self.finished
-        if summary.get("stop"):
+        if summary["stop"]:
             kind = CycleLimitError if summary["stop"] == "limit" else RunError
             raise kind(summary["message"], finished.log, finished.stdout)
         return system.finished_run(
             finished,
             self.folder,
             summary["exit_status"],
-            summary.get("regions", []),
+            summary["regions"],
             cycles=summary["cycles"],
             instructions=summary["instructions"],
-            units=frozenset(summary["units"]) if "units" in summary else None,
+            units=frozenset(summary["units"]),
         )
 
 

@@ -21,12 +21,12 @@ _SOURCES = paths.MODEL / "os"
 _OF_THE_MODEL_ALONE = ("address_space", "elf_loader", "linux")
 
 
-def _shared_files() -> list[Path]:
+def shared_files() -> list[Path]:
     return sorted(file for file in _SOURCES.glob("*.?pp") if file.stem not in _OF_THE_MODEL_ALONE)
 
 
 def identity() -> str:
-    files = [*_shared_files(), paths.MODEL / "error.hpp", INCLUDE / "rvmod" / "system_calls.hpp"]
+    files = [*shared_files(), paths.MODEL / "error.hpp", INCLUDE / "rvmod" / "system_calls.hpp"]
     return digest(*map(file_digest, files))
 
 
@@ -34,7 +34,7 @@ def library() -> Path:
     """The system calls, for gem5 and Spike to load."""
 
     def build(folder: Path) -> None:
-        sources = (f"-include{file}" for file in _shared_files() if file.suffix == ".cpp")
+        sources = (f"-include{file}" for file in shared_files() if file.suffix == ".cpp")
         flags = ("-std=c++17", "-O1", "-shared", "-fPIC", "-Wl,-Bsymbolic")
         includes = (f"-I{paths.MODEL}", f"-I{INCLUDE}", *sources)
         HOST_CXX.run(*flags, *includes, "-xc++", os.devnull, "-o", "system.so", cwd=folder)

@@ -1,0 +1,58 @@
+"""Turns the model's timeline into a trace for the Konata viewer."""
+
+import heapq
+from collections.abc import Iterator
+from pathlib import Path
+
+from rvmod.engines.base import Job
+from rvmod.engines.code_listing import instructions_in
+from rvmod.isa.description import InstructionSet
+
+
+def _events(timeline: Path, job: Job, described: InstructionSet) -> Iterator[tuple[int, str]]:
+    """In order of time. Instructions are fetched in order, so few are ever waiting here."""
+    names = instructions_in(job.program, described)
+    waiting: list[tuple[int, int, int, str]] = []
+    with timeline.open() as lines:
+        for number, line in enumerate(lines):
+            *numbers, unit, last = line.split()
+            pc, word, fetched, decoded, issued, committed = map(int, [*numbers, last])
+            while waiting and waiting[0][0] <= fetched:
+                cycle, _, _, command = heapq.heappop(waiting)
+                yield cycle, command
+            label = (
+                added.spelled(word)
+                if (added := described.find(word))
+                else names.get(pc, f"{word:#x}")
+            )
+            finished = min(
+                committed, issued + job.machine["units"].get(unit, {"delay": committed})["delay"]
+            )
+            stages = {
+                "F": fetched,
+                "D": decoded,
+                "W": min(decoded + 1, issued),
+                "X": issued,
+                "C": finished,
+            }
+            commands = [
+                (fetched, f"I\t{number}\t{number}\t0"),
+                (fetched, f"L\t{number}\t0\t{pc:x}: {label}"),
+            ]
+            commands += [(cycle, f"S\t{number}\t0\t{stage}") for stage, cycle in stages.items()]
+            commands.append((committed + 1, f"R\t{number}\t{number}\t0"))
+            for order, (cycle, command) in enumerate(commands):
+                heapq.heappush(waiting, (cycle, number, order, command))
+    for cycle, _, _, command in sorted(waiting):
+        yield cycle, command
+
+
+def write_konata(timeline: Path, job: Job, described: InstructionSet, trace: Path) -> None:
+    now = 0
+    with trace.open("w") as out:
+        out.write("Kanata\t0004\nC=\t0\n")
+        for cycle, command in _events(timeline, job, described):
+            if cycle > now:
+                out.write(f"C\t{cycle - now}\n")
+                now = cycle
+            out.write(f"{command}\n")
