@@ -32,9 +32,11 @@ def test_tutorial_leads_to_a_speedup_table(timing, open_engine, spike, tmp_path)
 
 
 def test_example_program_runs(tmp_path):
-    source = next(text for language, text in blocks("docs/toolchain.md") if language == "c")
-    done = rvmod("run", written(tmp_path / "example.c", source))
-    assert 4000 < int(done.stdout.removesuffix(" cycles\n")) < 7000
+    _, (_, source), (_, commands), *_ = blocks("docs/running.md")
+    written(tmp_path / "squarings.c", source)
+    for line in commands.splitlines():
+        done = rvmod(*shlex.split(line)[1:], cwd=tmp_path)
+        assert (done.returncode, done.stdout) == (0, f"{pow(3, 2**1000, 1000003)}\n"), done.stderr
 
 
 def test_example_study_and_machine_are_valid(tmp_path):
