@@ -25,7 +25,8 @@ _start:
     sd t0, result_end, t1
     li a0, 1
     lla a1, result
-    li a2, result_end + 8 - result
+    lla a2, result_end + 8
+    sub a2, a2, a1
     li a7, 64 # write
     ecall
     li a0, 0

@@ -5,13 +5,13 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from rvmod.tuning.blocks import CHECK, LOAD, STORE, Block, Cursor, Memory, Step, Value
-from rvmod.tuning.functions import ARGUMENTS, CELL_WORDS, REGISTERS, SAVED, Function, Run
+from rvmod.tuning.functions import ARGUMENTS, CELL_WORDS, PREFIX, REGISTERS, SAVED, Function, Run
 from rvmod.tuning.scheduling import allocate, schedule
 from rvmod.tuning.spilling import DoesNotFit, fitted
 from rvmod.tuning.timing import Timing
 
 _REACH = 2048  # of an offset
-_CONSTANTS = "rvmod_generated_constants"
+_CONSTANTS = f"{PREFIX}constants"
 
 
 class Assembly(NamedTuple):
@@ -91,7 +91,10 @@ class _Frame:
             return [f"lla {register}, {_CONSTANTS} + {8 * (memory.start + index)}"]
         argument = ARGUMENTS[memory.start]
         self.reloaded[argument] = None
-        return [f"ld {register}, {self.homes[argument]}(sp)", *_moved(register, register, 8 * index)]
+        return [
+            f"ld {register}, {self.homes[argument]}(sp)",
+            *_moved(register, register, 8 * index),
+        ]
 
     def point(self, cursor: Cursor, index: int) -> list[str]:
         lines = self._reach(cursor.memory, cursor.register, index)
@@ -141,14 +144,14 @@ def assemble(functions: Mapping[str, Function], timing: Timing) -> Assembly:
     }
     counts = Counter(run.shape for runs, _ in finished.values() for run in runs)
     shared = [shape for shape, count in counts.items() if count > 1]
-    labels = {shape: f"rvmod_generated_part_{at}" for at, shape in enumerate(shared)}
+    labels = {shape: f"{PREFIX}part_{at}" for at, shape in enumerate(shared)}
     routines, stack_bytes = {}, 0
     for name, (runs, _) in finished.items():
         routines[name], size = _body(runs, functions[name].scratch_words, codes, labels)
         stack_bytes = max(stack_bytes, size)
     routines |= {label: [*codes[shape].lines, "ret"] for shape, label in labels.items()}
     # Relaxation could reach the constants through gp, which the functions borrow.
-    lines = [".option push", ".option norelax", ".pushsection .text"]
+    lines = [".option push", ".option norelax", ".pushsection .text.rvmod_generated"]
     lines += [f".globl {name}" for name in functions]
     for name, code in routines.items():
         lines += [".p2align 6", f".type {name}, @function", f"{name}:", *code]

@@ -29,7 +29,9 @@ class Channels(ABC):
     ) -> None:
         """In place."""
 
-    def word(self, block: Block, total: list[Value], channel: Value, reduced: bool = False) -> Value:
+    def word(
+        self, block: Block, total: list[Value], channel: Value, reduced: bool = False
+    ) -> Value:
         """One word that is congruent to a total which holds a product."""
         return total[0]
 
@@ -100,7 +102,9 @@ class Folding(Channels):
         else:
             add(2, block.op("sltu", add(1, high), high))
 
-    def word(self, block: Block, total: list[Value], channel: Value, reduced: bool = False) -> Value:
+    def word(
+        self, block: Block, total: list[Value], channel: Value, reduced: bool = False
+    ) -> Value:
         low, middle, top = total
         radix = block.left(channel, 1)
         folded = block.add(low, block.op("mul", middle, radix))

@@ -2,7 +2,8 @@
 
 RISC-V has no carry flag, so digits leave a few bits of the word spare. A column keeps two sums: of
 each product's bits from `split` up, and of the bits below. Stock code gets the first from `mulhu`
-of a shifted factor. For the second it adds whole low words, which wrap, and takes the first away."""
+of a shifted factor. For the second it adds whole low words, which wrap, and takes the first away.
+"""
 
 from dataclasses import dataclass
 
@@ -40,14 +41,13 @@ class Arithmetic:
         return 1 << 64 - self.split
 
     def add_product(self, block: Block, column: Column, a: Value, b: Value) -> None:
-        """Requires a < 2^split."""
-        block.check(a, 1 << self.split)
+        """On stock code, requires a < 2^split."""
         if self.has_multiply_add:
             low, high = (column.low, column.high) if column.in_place else (None, None)
             column.low = block.op("maddlo", a, b, column.low, into=low)
             column.high = block.op("maddhi", a, b, column.high, into=high)
         else:
-            shifted = block.left(a, 64 - self.split)
+            shifted = block.left(block.check(a, 1 << self.split), 64 - self.split)
             column.add(block, block.op("mul", a, b), block.op("mulhu", shifted, b))
 
     def add_shifted(self, block: Block, column: Column, a: Value, bits: int) -> None:
@@ -63,26 +63,37 @@ class Arithmetic:
             return column.low
         return block.op("sub", column.low, block.left(column.high, self.split))
 
+    def _moved_up(self, block: Block, column: Column, excess: Value) -> Column:
+        low = column.low
+        if self.has_multiply_add:
+            low = block.op("sub", low, block.left(excess, self.split))
+        return Column(low, block.add(column.high, excess))
+
+    def tidied(self, block: Block, column: Column, parts: int) -> Column:
+        """The same sum with one low part, where it had that many."""
+        low = block.check(self.low_part(block, column), parts << self.split)
+        return self._moved_up(block, column, block.right(low, self.split))
+
     def rebalanced(self, block: Block, column: Column, deficit: int) -> Column:
         """The same sum, with a low part from -deficit to 1 - deficit times 2^split. Requires the
         low part to be within half of `room` times that, either way."""
         excess = block.op("srai", self.low_part(block, column), number=self.split)
-        excess = block.op("addi", excess, number=deficit)
-        low = column.low
-        if self.has_multiply_add:
-            low = block.op("sub", low, block.left(excess, self.split))
-        return Column(low, block.op("add", column.high, excess))
+        return self._moved_up(block, column, block.op("addi", excess, number=deficit))
 
-    def close(self, block: Block, column: Column, carry: Value, parts: int) -> tuple[Value, Value]:
-        """Adds the carry to a column of that many low parts. Returns a word whose low bits are the
-        digit, and the next carry without that word's other bits."""
-        low = block.check(self.low_part(block, column), parts << self.split)
+    def close(
+        self, block: Block, column: Column, parts: int, carry: Value, products: int
+    ) -> tuple[Value, Value]:
+        """Adds to a column of that many low parts the carry of one with that many products. Returns
+        a word whose low bits are the digit, and the next carry without that word's other bits."""
+        most_low, most_carry = parts << self.split, (products + 2) << self.bits
+        low = block.check(self.low_part(block, column), most_low)
         high = block.left(column.high, self.split - self.bits)
-        if carry is not ZERO and 2 * parts + 2 > self.room:
+        block.check(carry, most_carry)
+        # A digit's worth of room is kept, for `cancel`.
+        if carry is not ZERO and most_low + most_carry + (1 << self.bits) > 1 << 64:
             high = block.add(high, block.right(carry, self.bits))
             carry = block.low_bits(carry, self.bits)
-        word = block.add(low, carry)
-        return block.check(word, min(2 * parts + 1, self.room - 1) << self.split), high
+        return block.add(low, carry), high
 
     def digit(self, block: Block, word: Value, high: Value) -> tuple[Value, Value]:
         """The digit and the carry of a closed column."""

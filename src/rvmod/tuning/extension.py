@@ -68,7 +68,9 @@ class Extension:
         x, y = self.operands
         residue = block.load_copy(x, i)
         other = residue if x == y else block.load(y, i)
-        return self.channels.word(block, self.channels.product(block, residue, other, channel), channel)
+        return self.channels.word(
+            block, self.channels.product(block, residue, other, channel), channel
+        )
 
     def _garner(self, block: Block, batch: range) -> dict[int, list[Value]]:
         """The mixed-radix digits of each group's integer. The groups take turns."""
@@ -121,7 +123,9 @@ class Extension:
         """Writes each group's integer in `digits`: in mixed radix, or in radix 2^63."""
         out = Cursor(self.digits, "a0" if self.is_first else "a1")
         live = self.size * self.channels.total_words
-        for batch in evenly(len(self.groups), max(1, min(_GROUPS_AT_ONCE, _CHANNELS_AT_ONCE // live))):
+        for batch in evenly(
+            len(self.groups), max(1, min(_GROUPS_AT_ONCE, _CHANNELS_AT_ONCE // live))
+        ):
             first = self.groups[batch.start].start
             anchors = self.anchors(first, *(self.operands if self.is_first else ()), out)
             if not self.is_first:

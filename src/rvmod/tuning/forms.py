@@ -107,15 +107,17 @@ class Positional(Form):
 
     def designs(self, in_order: bool) -> Iterator[Design]:
         count = self.digits.count
-        if count <= _MOST_UNROLLED_DIGITS:
+        # Past a dozen digits most operands are loaded twice, which only an in-order core minds.
+        if count <= (_MOST_UNROLLED_DIGITS if in_order else 20):
             yield Unrolled()
             if (self.p + 1) % (1 << self.digits.bits) == 0:
                 yield Unrolled(shifts=True)
         if count > _MOST_UNROLLED_DIGITS // 2:
-            yield from (Bands(6, 12), Bands(8, 16) if self.multiply_add else Bands(6, 6))
-            yield Bands(9, 18) if self.multiply_add else Bands(4, 12)
-        if count >= _FEWEST_PAIRED_DIGITS:
-            yield from (Bands(6, 12, pairs=True), Bands(6, 18 if in_order else 6, pairs=True))
+            yield from (Bands(6, 12), Bands(8, 16) if self.multiply_add else Bands(4, 12))
+        if count >= _FEWEST_PAIRED_DIGITS and (self.multiply_add or not in_order):
+            steps = 18 if in_order else 12
+            yield from (Bands(6, steps, True), Bands(6, steps, True, square_pairs=True))
+            yield Bands(6, steps - 6, True)
 
     def write(self, design: Design, squares: bool, checks: bool) -> Function:
         options = {"squares": squares, "multiply_add": self.multiply_add, "checks": checks}
@@ -127,9 +129,11 @@ class Positional(Form):
 
 @dataclass(frozen=True)
 class Residues(Form):
-    p: int
     system: RnsSystem
     channels: Channels
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "p", self.system.p)
 
     @property
     def radix(self) -> int:
@@ -174,11 +178,11 @@ class Residues(Form):
             for size, rows in zip((*sizes, sizes[0], sizes[0]), (9, 10, 8, 11), strict=True):
                 yield Chains(rows, size, 32 // size)
         elif group == 1:
-            yield from (Sums(rows, 1, 18, pairs=True) for rows in (7, 9))
-            yield from (Sums(5, 2, 18, pairs=True), Chains(9, 3, 11))
+            yield from (Sums(rows, 1, 18, pairs=True) for rows in (7, 11))
+            yield from (Sums(5, 2, 18, pairs=True), Sums(11, 1, 18), Chains(11, 3, 11))
         else:
             yield from (Sums(4, group, 22, pairs=True), Sums(3, 4, 16, pairs=True))
-            yield from (Sums(4, 4, 16, pairs=True), Chains(11, 2 * group, 4))
+            yield from (Sums(4, 4, 16, pairs=True), Chains(11, 4 if n <= 72 else 8, 8))
 
     def write(self, design: Design, squares: bool, checks: bool) -> Function:
         assert isinstance(design, Chains | Sums)

@@ -5,6 +5,10 @@ from typing import NamedTuple
 
 from rvmod.tuning.blocks import Block, Cursor, Memory
 
+# As <rvmod/generated.h> declares them.
+PREFIX = "rvmod_generated_"
+PRODUCT, SQUARE = f"{PREFIX}mul", f"{PREFIX}sqr"
+
 ARGUMENTS = ("a0", "a1", "a2")
 # No library code and no signal handler runs inside a kernel, so it may borrow gp and tp.
 SAVED = (*(f"s{n}" for n in range(12)), "gp", "tp", "ra")

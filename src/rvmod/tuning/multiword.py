@@ -27,6 +27,7 @@ class Bands:
     columns: int
     steps: int  # digits that one subroutine takes; even
     pairs: bool = False
+    square_pairs: bool = False  # in a square's own pass too, where there is half as much to gain
 
 
 def _arithmetic(digits: Digits, has_multiply_add: bool, pairs: bool) -> Arithmetic:
@@ -46,7 +47,7 @@ class _Pass:
     product: Memory
 
     def __post_init__(self) -> None:
-        self.pairs = self.design.pairs and self.kind != "square"
+        self.pairs = self.design.square_pairs if self.kind == "square" else self.design.pairs
         self.arithmetic = _arithmetic(self.digits, self.has_multiply_add, self.pairs)
         self.own, self.z = Cursor(self.product, "t6"), Cursor(_RESULT, "a0")
         self.left, self.right = Cursor(self.a, "a1"), Cursor(self.b, "a2")
@@ -54,8 +55,10 @@ class _Pass:
         n = self.digits.count
         # A surplus gains or loses at most two terms a column, and starts each band rebalanced.
         self.drift = self.design.columns + 2
-        self.parts = n // 2 + 2 * self.drift + 3 if self.pairs else n + 2
-        if self.parts + 2 >= self.arithmetic.room or n >= 1 << 64 - self.digits.bits:
+        terms = n // 2 + 1 if self.kind == "square" else n
+        self.parts = terms // 2 + 2 * self.drift + 3 if self.pairs else terms + 1
+        self.is_tight = self.kind == "square" and 2 * self.parts + 3 >= self.arithmetic.room
+        if self.parts + 2 >= self.arithmetic.room or n + 2 > 1 << 64 - self.digits.bits:
             raise DoesNotFit
 
     def rows(self, k: int) -> range:
@@ -91,6 +94,8 @@ class _Pass:
         for terms, column in ((now - before, surplus), (before - now, gone)):
             for is_right, i in sorted(terms):
                 cursor = self.right_edge if is_right else self.left_edge
+                if self.kind == "square" and abs(i - k // 2) <= self.design.columns:
+                    cursor = self.left  # a square's columns end in the middle
                 pair = block.load(cursor, i), block.load(cursor, i + 1)
                 self.arithmetic.add_product(block, column, *pair)
         if gone.low is not ZERO:
@@ -99,7 +104,9 @@ class _Pass:
     def open_band(self, band: range, block: Block) -> None:
         for c, k in enumerate(band):
             is_reduction = self.kind == "reduction"
-            block.leave(_SUMS[2 * c], block.load_copy(self.own, k) if is_reduction else block.op("mv", ZERO))
+            block.leave(
+                _SUMS[2 * c], block.load_copy(self.own, k) if is_reduction else block.op("mv", ZERO)
+            )
             block.leave(_SUMS[2 * c + 1], block.op("mv", ZERO))
 
     def add_rows(self, band: range, rows: range, opens: bool, block: Block) -> None:
@@ -119,6 +126,16 @@ class _Pass:
             for c in range(len(band))
         ]
 
+    def doubled(self, block: Block, column: Column, k: int) -> tuple[Column, int]:
+        """With the diagonal's term; and how many low parts it then has."""
+        if self.is_tight:
+            column = self.arithmetic.tidied(block, column, self.parts)
+        column = Column(block.left(column.low, 1), block.left(column.high, 1))
+        if k % 2 == 0:
+            middle = block.load(self.left, k // 2)
+            self.arithmetic.add_product(block, column, middle, middle)
+        return column, 3 if self.is_tight else 2 * self.parts + 1
+
     def close_band(self, band: range, first_row: int, is_open: bool, block: Block) -> None:
         arithmetic, n = self.arithmetic, self.digits.count
         columns = self.given(block, band, in_place=False) if is_open else None
@@ -132,12 +149,10 @@ class _Pass:
                 column.subtract(block, surpluses[c % 2])
             for i in range(first_row, self.rows(k).stop):
                 self.add_term(block, column, k, i)
+            parts = self.parts
             if self.kind == "square":
-                column = Column(block.left(column.low, 1), block.left(column.high, 1))
-                if k % 2 == 0:
-                    middle = block.load(self.left, k // 2)
-                    arithmetic.add_product(block, column, middle, middle)
-            word, high = arithmetic.close(block, column, carry, self.parts)
+                column, parts = self.doubled(block, column, k)
+            word, high = arithmetic.close(block, column, parts, carry, n)
             if self.kind == "reduction" and k < n:
                 inverse, lowest = block.load(self.right, -1), block.load(self.right, 0)
                 digit, carry = arithmetic.cancel(block, word, high, inverse, lowest)
@@ -159,7 +174,8 @@ class _Pass:
         """Its low part is negative, so that a column's stays positive when it is taken away."""
         if band.start == 0:
             return self.arithmetic.rebalanced(block, Column(), self.drift + 1)
-        return Column(*(block.load(CELLS, _SURPLUS_CELL + 2 * place + half) for half in (0, 1)))
+        cell = _SURPLUS_CELL + 2 * place
+        return Column(block.load(CELLS, cell), block.load(CELLS, cell + 1))
 
     def stretches(self, band: range) -> Iterator[range]:
         """The rows before a band's close: a ragged start, then those that every column has."""
@@ -234,7 +250,7 @@ def unrolled(
             column, rows = Column(), range(max(0, k - n + 1), min(n, k + 1))
             for i in rows:
                 if not squares or i <= k - i:
-                    other = block.left(block.load(y, k - i), squares and i < k - i)
+                    other = block.left(block.load(y, k - i), int(squares and i < k - i))
                     arithmetic.add_product(block, column, block.load(x, i), other)
             for i in rows:
                 digit = modulus[k - i] if i < k else 0
@@ -243,7 +259,7 @@ def unrolled(
                 elif digit:
                     factor = block.load(constants, k - i)
                     arithmetic.add_product(block, column, quotients[i], factor)
-            word, high = arithmetic.close(block, column, carry, parts)
+            word, high = arithmetic.close(block, column, parts, carry, 2 * n)
             if k < n and not is_special:
                 inverse, lowest = block.load(constants, n), block.load(constants, 0)
                 result, carry = arithmetic.cancel(block, word, high, inverse, lowest)

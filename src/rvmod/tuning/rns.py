@@ -78,7 +78,9 @@ class _Targets(ABC):
             for start in range(0, count, steps):
                 self.add_groups(range(start, min(start + steps, count)))
             first = n * extension.is_first + rows.start
-            extension.function.run(extension.anchors(first, *extension.operands, RESULT), self.close)
+            extension.function.run(
+                extension.anchors(first, *extension.operands, RESULT), self.close
+            )
 
 
 class _ChainTargets(_Targets):

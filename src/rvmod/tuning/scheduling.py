@@ -1,6 +1,7 @@
 """Orders a block for a machine, and gives its values their registers."""
 
 import bisect
+import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
@@ -96,9 +97,8 @@ def _ordered(
     ranks = [at - policy.lead * (unit not in (ALU, LOAD, STORE)) for at, unit in enumerate(units)]
     followers = _followers(steps)
     waiting = [0] * len(steps)
-    for later in followers:
-        for index in later:
-            waiting[index] += 1
+    for index in itertools.chain.from_iterable(followers):
+        waiting[index] += 1
     ready = [index for index, count in enumerate(waiting) if count == 0]
     operands_ready = [0] * len(steps)
     commits: dict[Value | None, int] = {}

@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from rvmod.tuning.blocks import LOAD, STACK, STORE, ZERO, Block, Step, Value
 
 
-class DoesNotFit(Exception):  # noqa: N818 (it rules out a design, and is no error)
+class DoesNotFit(Exception):
     """A design needs more registers, or more room in a word, than there is."""
 
 

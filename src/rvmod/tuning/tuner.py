@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
 
 from rvmod import paths
 from rvmod.documents import Document
@@ -22,12 +23,10 @@ from rvmod.toolchain.cache import cached, sources_digest
 from rvmod.toolchain.compilers import RISCV
 from rvmod.tuning.assembly import Assembly, assemble
 from rvmod.tuning.forms import Design, Form
+from rvmod.tuning.functions import PREFIX, SQUARE
 from rvmod.tuning.spilling import DoesNotFit
 from rvmod.tuning.timing import Timing, timing_of
 
-# As <rvmod/generated.h> declares them.
-PRODUCT, SQUARE = "rvmod_generated_mul", "rvmod_generated_sqr"
-_PREFIX = "rvmod_generated_"
 _TRIAL = paths.KERNELS / "programs" / "trial.S"
 _TRIAL_ROUNDS, _TRIAL_CYCLES = 3, 10**9
 
@@ -81,8 +80,10 @@ def answer(form: Form, calls: Sequence[str], x: int, y: int) -> int:
 
 def _size(program: Path) -> int:
     with program.open("rb") as stream:
-        symbols = ELFFile(stream).get_section_by_name(".symtab").iter_symbols()
-        return sum(each["st_size"] for each in symbols if each.name.startswith(_PREFIX))
+        table = ELFFile(stream).get_section_by_name(".symtab")
+        assert isinstance(table, SymbolTableSection)
+        symbols = table.iter_symbols()
+        return sum(each["st_size"] for each in symbols if each.name.startswith(PREFIX))
 
 
 def trials(
@@ -92,6 +93,7 @@ def trials(
     timing, model = timing_of(core, machine, described, form.instructions), _model(described)
     x, y = (random.Random(seed).randrange(form.bound) for seed in (1, 2))
     operands, wanted = (form.encode(x), form.encode(y)), answer(form, calls, x, y)
+    seen: set[str] = set()
     with tempfile.TemporaryDirectory(prefix="rvmod-") as folder:
         job = Job(Path(folder) / "trial", "riscv", core, machine, _TRIAL_CYCLES)
         for design in dict.fromkeys(form.designs(timing.in_order)):
@@ -99,6 +101,9 @@ def trials(
                 text, stack_bytes = written(form, design, calls, timing)
             except DoesNotFit:
                 continue
+            if text in seen:
+                continue
+            seen.add(text)
             cycles, words = run_calls(text, calls, operands, job, model)
             value = form.decode(words)
             if value is None or value >= form.bound or value % form.p != wanted:
