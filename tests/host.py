@@ -1,4 +1,4 @@
-"""Runs the kernels on this machine, compiled with checks for undefined behaviour."""
+"""Runs the kernels on this machine, with checks for undefined behaviour and their bounds."""
 
 import ctypes
 import functools
@@ -13,6 +13,7 @@ from rvmod.native.inversion import as_structure
 from rvmod.native.library import as_array
 from rvmod.toolchain.cache import cached, sources_digest
 from rvmod.toolchain.compilers import HOST_C
+from rvmod.workloads.kernels.catalog import CHECKED
 
 CANARY = 0xDEADBEEFDEADBEEF
 WARNINGS = ("-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror")
@@ -20,10 +21,12 @@ WARNINGS = ("-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror")
 
 @functools.cache
 def library(source, *arguments):
-    folders = [*include_folders(load_instructions(sorted(EXAMPLES.glob("*.toml")))), *INCLUDES]
+    described = load_instructions(["xmacmod", *sorted(EXAMPLES.glob("*.toml"))])
+    folders = [*include_folders(described), *INCLUDES]
     flags = (*WARNINGS, "-O2", "-shared", "-fPIC", "-fsanitize=undefined", "-fno-sanitize-recover")
     command = (
         *flags,
+        CHECKED,
         *(f"-I{folder}" for folder in folders),
         source,
         *arguments,

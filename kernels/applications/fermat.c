@@ -8,7 +8,7 @@ void field_invert(uint64_t *z, const uint64_t *x, const field *in, uint64_t *scr
     field_copy(z, in->one, in);
     for (size_t bit = 0; bit < in->bits; bit++) {
         if (bit > 0)
-            field_mul(square, square, square, in, scratch);
+            field_sqr(square, square, in, scratch);
         if (in->p_minus_two[bit / 64] >> bit % 64 & 1)
             field_mul(z, z, square, in, scratch);
     }

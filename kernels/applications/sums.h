@@ -10,14 +10,20 @@
 RVMOD_SPECIALISED void field_combine(uint64_t *z, const uint64_t *x, const uint64_t *y,
                                      const uint64_t *offset, const field *in)
 {
-    const size_t n = in->system.channels;
+    const size_t n = field_words(in) / 2;
+#ifdef RVMOD_GENERATED_WORDS
+    const uint64_t *moduli[2] = {in->system, in->system + n};
+#else
     const uint64_t *moduli[2] = {in->system.to_first.moduli, in->system.to_second.moduli};
+    z[2 * n] = x[2 * n] + (offset == NULL ? y[2 * n] : offset[2 * n] - y[2 * n]);
+#endif
     for (size_t j = 0; j < n; j++) {
         uint64_t results[2];
         RVMOD_UNROLLED
         for (size_t base = 0; base < 2; base++) {
             const size_t i = base * n + j;
             const uint64_t m = moduli[base][j], channel = word_channel(m);
+            RVMOD_ASSERT(x[i] < m && y[i] < m);
             results[base] =
                 word_sum(x[i], offset == NULL ? y[i] : word_difference(offset[i], y[i], m, channel),
                          m, channel);
@@ -25,20 +31,24 @@ RVMOD_SPECIALISED void field_combine(uint64_t *z, const uint64_t *x, const uint6
         z[j] = results[0];
         z[n + j] = results[1];
     }
-    z[2 * n] = x[2 * n] + (offset == NULL ? y[2 * n] : offset[2 * n] - y[2 * n]);
 }
 
 #else
+
+#ifndef FIELD_DIGIT_BITS
+#define FIELD_DIGIT_BITS RVMOD_DIGIT_BITS
+#endif
 
 RVMOD_SPECIALISED void field_combine(uint64_t *z, const uint64_t *x, const uint64_t *y,
                                      const uint64_t *offset, const field *in)
 {
     int64_t sum = 0;
-    for (size_t i = 0, words = in->words; i < words; i++) {
-        sum = (sum >> RVMOD_DIGIT_BITS) +
+    for (size_t i = 0, words = field_words(in); i < words; i++) {
+        sum = (sum >> FIELD_DIGIT_BITS) +
               (int64_t)(x[i] + (offset == NULL ? y[i] : offset[i] - y[i]));
-        z[i] = (uint64_t)sum & ((UINT64_C(1) << RVMOD_DIGIT_BITS) - 1);
+        z[i] = (uint64_t)sum & ((UINT64_C(1) << FIELD_DIGIT_BITS) - 1);
     }
+    RVMOD_ASSERT(sum >> FIELD_DIGIT_BITS == 0);
 }
 
 #endif

@@ -15,6 +15,7 @@ static inline void shrink(uint64_t *u, const uint64_t *v, size_t length, uint64_
         difference = (int64_t)(u[i] - (v[i] & mask)) + (difference >> RVMOD_DIGIT_BITS);
         u[i - 1] = (low | (uint64_t)difference << (RVMOD_DIGIT_BITS - shift)) & DIGIT_MASK;
     }
+    RVMOD_ASSERT(difference >= 0);
     u[length - 1] = (uint64_t)difference >> shift;
 }
 
@@ -87,6 +88,7 @@ bool rvmod_binary_invert(uint64_t *z, const uint64_t *a, const rvmod_multiword_s
             shift++;
         shrink(u, v, length, mask, shift);
         factor_length = grow(r, s, factor_length, mask, shift);
+        RVMOD_ASSERT(factor_length <= n);
         twos += shift;
     }
     uint64_t above_one = v[0] ^ 1;

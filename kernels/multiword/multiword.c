@@ -32,6 +32,7 @@ RVMOD_SPECIALISED columns open_columns(const uint64_t *digits, size_t rows)
 RVMOD_SPECIALISED uint64_t add_row(columns *open, const uint64_t *a, uint64_t b, uint64_t top,
                                    size_t rows)
 {
+    RVMOD_ASSERT(b <= DIGIT_MASK && a[0] <= DIGIT_MASK && top >> RVMOD_DIGIT_BITS <= 1);
     open->low[rows - 1] = top;
     open->high[rows - 1] = 0;
     const uint64_t low = open->low[0] + a[0] * b + open->carry;
@@ -142,6 +143,7 @@ void rvmod_multiword_mul(uint64_t *z, const uint64_t *x, const uint64_t *y,
     multiply(product, x, y, count, scratch + 2 * count + 1);
     product[2 * count] = 0;
     IN_PASSES(count, first, rows, reduce_rows(product + first, system, rows));
+    RVMOD_ASSERT(product[2 * count] == 0);
     for (size_t i = 0; i < count; i++)
         z[i] = product[count + i];
 }

@@ -90,6 +90,7 @@ static void extend_back(uint64_t *z, const rvmod_rns_system *system, uint64_t *d
                                       ? estimate_overflow(digits, n)
                                       : wrapping_dot(digits, system->redundant_weights + n, n) -
                                             z[2 * n] * system->redundant_second_inverse;
+        RVMOD_ASSERT(overflow <= n);
         multiply_channels(z, system->overflow_factors, &overflow, NULL, system->to_first.moduli, n,
                           MULTIPLE);
     }

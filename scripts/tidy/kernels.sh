@@ -10,3 +10,8 @@ for file in kernels/rns/plus_minus.c kernels/applications/p256.c; do
     echo "$file -- $c -DRVMOD_WORDS='\"words/counting.h\"'"
 done
 tracked 'tests/kernels/*.c' | sed "s|\$| -- $c -DRVMOD_WORDS='\"words/modulo.h\"'|"
+for words in "-DFIELD_DIGIT_BITS=57" "-DRVMOD_WORDS='\"words/counting.h\"'"; do
+    echo "kernels/applications/p256.c -- $c -DRVMOD_GENERATED_WORDS=10 -DRVMOD_CHECKED $words"
+done
+tracked 'experiments/studies/witnesses/*.c' | sed "s|\$| -- $c|"
+echo "experiments/studies/witnesses/inverse.c -- $c -DDIVSTEPS"

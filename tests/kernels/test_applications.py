@@ -32,14 +32,33 @@ def openssl_key():
 
 @pytest.mark.parametrize("kernel", ["rns-p256", "multiword-p256"])
 def test_multiple_of_the_base_point_is_openssls_public_key(kernel, model, monkeypatch):
-    x, y = p256.BASE_POINT
-    for scalar, point in (openssl_key(), (1, (x, y)), (p256.ORDER - 1, (x, p256.P - y))):
+    """The scalars at either end meet the sums that come closest to doubling a point."""
+    (x, y), instructions = p256.BASE_POINT, set()
+    ends = [(k, p256.multiple(k)) for k in (2, p256.ORDER - 30)]
+    for scalar, point in (openssl_key(), (1, (x, y)), (p256.ORDER - 1, (x, p256.P - y)), *ends):
         assert p256.multiple(scalar) == point
         monkeypatch.setattr(
-            applications, "p256_product", lambda v, _, k=scalar: applications.p256_multiple(v, k)
+            applications, "p256_product", lambda *at, k=scalar: applications.p256_multiple(*at, k)
         )
         program, run = run_of(model, kernel=kernel)
-        assert program.read(run).cycles > 100_000
+        instructions.add(program.read(run).instructions)
+    assert len(instructions) == 1
+
+
+def test_divsteps_take_the_same_cycles_for_any_operand(model, core, monkeypatch):
+    cycles = set()
+    for operand in (1, 2**200, p256.P - 1, 3**150):
+        monkeypatch.setattr(applications, "_to_invert", lambda _, a=operand: (p256.P, [5, a]))
+        program, run = run_of(model, kernel="multiword-inv-divsteps", modulus_bits=256, core=core)
+        cycles.add(program.read(run).cycles)
+    assert len(cycles) == 1
+
+
+@pytest.mark.parametrize("exponent_bits", [1, 2, 7, 64, 65, 700])
+@pytest.mark.parametrize("kernel", ["rns-pow", "multiword-pow"])
+def test_exponent_may_be_shorter_or_longer_than_p(kernel, exponent_bits, model):
+    program, run = run_of(model, kernel=kernel, modulus_bits=100, exponent_bits=exponent_bits)
+    assert program.read(run).instructions > 20 * exponent_bits
 
 
 @pytest.mark.parametrize(
@@ -63,6 +82,6 @@ def test_plus_minus_is_six_times_as_fast_as_fermat_on_gem5(core, bits, word):
     recorded = Selection(read_recorded(["applications"]))
     fermat, plus_minus = (
         recorded.by_modulus_bits(Kernel(f"rns-inv-{method}", word, "kawamura"), core)[bits]
-        for method in ("fermat", "plus-minus")
+        for method in ("fermat-compiled", "plus-minus")
     )
     assert fermat >= 6 * plus_minus

@@ -1,4 +1,4 @@
-/* Modular inverses by binary methods. Their running time depends on the input. */
+/* Modular inverses by binary methods. The running time depends on the input, but for divsteps. */
 #ifndef RVMOD_INVERSION_H
 #define RVMOD_INVERSION_H
 
@@ -30,5 +30,9 @@ bool rvmod_plus_minus_invert(uint64_t *z, const uint64_t *a, const rvmod_plus_mi
 /* The same on positional digits. */
 bool rvmod_binary_invert(uint64_t *z, const uint64_t *a, const rvmod_multiword_system *system,
                          uint64_t *scratch);
+
+/* The same again. Its running time depends only on the length of p. */
+bool rvmod_divsteps_invert(uint64_t *z, const uint64_t *a, const rvmod_multiword_system *system,
+                           uint64_t *scratch);
 
 #endif

@@ -6,6 +6,13 @@
 
 __extension__ typedef unsigned __int128 rvmod_wide;
 
+/* A stated bound. A build with RVMOD_CHECKED stops where one does not hold. */
+#ifdef RVMOD_CHECKED
+#define RVMOD_ASSERT(condition) ((condition) ? (void)0 : __builtin_trap())
+#else
+#define RVMOD_ASSERT(condition) ((void)0)
+#endif
+
 /* For loops whose bounds are constant at each call, so that their arrays live in registers. */
 #define RVMOD_SPECIALISED static inline __attribute__((always_inline))
 #define RVMOD_UNROLLED _Pragma("GCC unroll 16")

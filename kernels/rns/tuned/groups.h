@@ -30,6 +30,7 @@ RVMOD_SPECIALISED void merge_group(uint64_t *words, const uint64_t *digits,
         words[column] = (uint64_t)low_sum;
         carried += rvmod_high_word(low_sum);
     }
+    RVMOD_ASSERT(rvmod_high_word(carried) == 0);
     words[size - 1] = (uint64_t)carried;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
 /* Requires value < 2^128 - 2^64. */
 static inline void accumulate(triple *sum, rvmod_wide value)
 {
+    RVMOD_ASSERT(rvmod_high_word(value) < UINT64_MAX);
     value += sum->low;
     sum->low = (uint64_t)value;
     sum->middle += rvmod_high_word(value);

@@ -96,6 +96,7 @@ RVMOD_SPECIALISED const uint64_t *extend_rows(uint64_t *sums, const uint64_t *mo
             RVMOD_UNROLLED
             for (size_t k = row; k < batch * rows; k += rows) {
                 const rvmod_wide product = (rvmod_wide)high[k] << 64 | low[k];
+                RVMOD_ASSERT(!HAS_SPARE_BIT || sum + product >= sum);
                 if (HAS_SPARE_BIT)
                     sum += product;
                 else

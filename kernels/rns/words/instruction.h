@@ -8,6 +8,7 @@ static inline uint64_t word_mul(uint64_t a, uint64_t b, uint64_t m) { return mul
 
 static inline uint64_t word_mul_add(uint64_t a, uint64_t b, uint64_t sum, uint64_t m)
 {
+    RVMOD_ASSERT(sum < m);
     return addmod(sum, mulmod(a, b, m), m);
 }
 

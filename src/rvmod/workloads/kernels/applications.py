@@ -4,22 +4,27 @@ import functools
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from rvmod import paths
 from rvmod.params import c_source, p256, plus_minus
 from rvmod.params.c_source import to_words
 from rvmod.params.primes import NIST, seeded_prime
 from rvmod.params.rns import Base
+from rvmod.workloads.kernels.generated import GeneratedNumbers, numbers_for
 from rvmod.workloads.kernels.measuring import Measured
-from rvmod.workloads.kernels.numbers import MultiwordNumbers, Numbers, seeded_inputs
+from rvmod.workloads.kernels.numbers import Numbers, seeded_inputs
 from rvmod.workloads.kernels.variant import Variant
 from rvmod.workloads.protocol import Target
 
 SOURCES = paths.KERNELS / "applications"
 PLUS_MINUS = paths.KERNELS / "rns" / "plus_minus.c"
 BINARY = paths.KERNELS / "multiword" / "binary_inverse.c"
+DIVSTEPS = paths.KERNELS / "multiword" / "divsteps.c"
 
 _INVERSION_HEADER = "<rvmod/inversion.h>"
+_LARGEST_CURVE_OPERAND = 35  # in products, as p256.c says
+_SCAN_CYCLES = {"minor": 2.5, "o3": 1.0}  # roughly, to read a word of a table under a mask
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Field:
 
     @property
     def scratch_words(self) -> int:
-        return self.product_scratch + 40 * self.words  # FIELD_SCRATCH_VALUES
+        return self.product_scratch + 64 * self.words  # FIELD_SCRATCH_VALUES
 
 
 def make_field(numbers: Numbers) -> Field:
@@ -99,40 +104,59 @@ def _over_field(
     wanted: Sequence[int],
 ) -> Measured:
     field = make_field(numbers)
-    macro = "" if isinstance(numbers, MultiwordNumbers) else "#define RVMOD_WORDS\n"
+    macros = numbers.macros | ({"RVMOD_WORDS": 1} if variant.declared.system.has_bases else {})
     text = _text(
         '"field.h"', "field", field, inputs, len(wanted) * field.words, field.scratch_words, call
     )
+    definitions = "".join(f"#define {name} {value}\n" for name, value in macros.items())
+    products = [] if numbers.kernels else [variant.source]
     return Measured(
-        [variant.source, *(SOURCES / name for name in files)],
-        macro + text,
+        [*products, *(SOURCES / name for name in files)],
+        definitions + numbers.kernels + text,
         functools.partial(_are_values, numbers, wanted),
-        len(inputs) * field.bits * len(files) * (numbers.size + 16) ** 2,
+        len(inputs) * max(field.bits, variant.exponent_bits, 64) * 2 * (numbers.size + 16) ** 2,
+        macros=numbers.macros,
     )
 
 
+def _window_bits(numbers: Numbers, bits: int, core: str) -> int:
+    """A wider window saves products, and has a larger table to build and to scan."""
+    if not isinstance(numbers, GeneratedNumbers):
+        return 5 if bits > 768 else 4
+    product = numbers.tuned.cycles / len(numbers.calls)
+    scan = _SCAN_CYCLES[core] * len(numbers.encode(0))
+    return min(range(2, 6), key=lambda w: bits / w * (product + scan * 2**w) + product * 2**w)
+
+
+def exponent_of(variant: Variant) -> tuple[int, int]:
+    """And its length. A short one is the low bits of a long one."""
+    bits = variant.exponent_bits or variant.modulus_bits
+    return seeded_inputs(max(bits, variant.modulus_bits))[2] % (1 << bits), bits
+
+
 def power(variant: Variant, target: Target) -> Measured:
-    p, x, exponent = seeded_inputs(variant.modulus_bits)
-    numbers = variant.numbers(p)
+    (p, x, _), (exponent, bits) = seeded_inputs(variant.modulus_bits), exponent_of(variant)
+    numbers = numbers_for(variant, target, p)
     base = numbers.encode(x * numbers.radix % p)
-    inputs = [base + to_words(exponent, p.bit_length() // 64 + 1)]
-    call = f"field_power(workload_result, input, input + {len(base)}"
+    inputs = [base + to_words(exponent, bits // 64 + 1)]
+    width = _window_bits(numbers, bits, target.core)
+    call = f"field_power(workload_result, input, input + {len(base)}, {bits}, {width}"
     return _over_field(
         variant, numbers, ["power.c"], inputs, call, [pow(x, exponent, p) * numbers.radix]
     )
 
 
-def p256_multiple(variant: Variant, scalar: int) -> Measured:
-    numbers = variant.numbers(p256.P)
-    assert (35 * numbers.bound) ** 2 <= numbers.radix * numbers.p, "sums would overflow"
+def p256_multiple(variant: Variant, target: Target, scalar: int) -> Measured:
+    spare_bits = ((2 * _LARGEST_CURVE_OPERAND) ** 2).bit_length()
+    numbers = numbers_for(variant, target, p256.P, spare_bits)
+    largest = _LARGEST_CURVE_OPERAND * numbers.bound
+    assert largest**2 <= numbers.radix * numbers.p, "sums would overflow"
     point = [
         word for each in p256.BASE_POINT for word in numbers.encode(each * numbers.radix % p256.P)
     ]
     call = f"p256_multiply(workload_result, input + {len(point)}, input"
     wanted = [each * numbers.radix for each in p256.multiple(scalar)]
-    return _over_field(
-        variant, numbers, ["p256.c", "fermat.c"], [point + to_words(scalar, 4)], call, wanted
-    )
+    return _over_field(variant, numbers, ["p256.c"], [point + to_words(scalar, 4)], call, wanted)
 
 
 def _is_inverse(base: Base, a: int, p: int, words: Sequence[int]) -> bool:
@@ -144,7 +168,7 @@ def _is_inverse(base: Base, a: int, p: int, words: Sequence[int]) -> bool:
 
 
 def p256_product(variant: Variant, target: Target) -> Measured:
-    return p256_multiple(variant, random.Random(256).randrange(p256.ORDER // 2, p256.ORDER))
+    return p256_multiple(variant, target, random.Random(256).randrange(p256.ORDER // 2, p256.ORDER))
 
 
 def _to_invert(variant: Variant) -> tuple[int, list[int]]:
@@ -170,20 +194,27 @@ def plus_minus_inverse(variant: Variant, target: Target) -> Measured:
     return Measured([PLUS_MINUS], text, is_right, _inversion_work(variant))
 
 
-def binary_inverse(variant: Variant, target: Target) -> Measured:
+def _positional_inverse(variant: Variant, source: Path, function: str) -> Measured:
     p, operands = _to_invert(variant)
     numbers = variant.numbers(p)
     inputs, n = list(map(numbers.encode, operands)), numbers.size
-    call = "rvmod_binary_invert(workload_result, input"
-    text = _text(
-        _INVERSION_HEADER, "rvmod_multiword_system", numbers.system(), inputs, n, 4 * n, call
-    )
+    call = f"{function}(workload_result, input"
+    system = numbers.system()
+    text = _text(_INVERSION_HEADER, "rvmod_multiword_system", system, inputs, n, 4 * n, call)
     is_right = functools.partial(_are_values, numbers, [pow(operands[-1], -1, p)])
-    return Measured([BINARY], text, is_right, _inversion_work(variant))
+    return Measured([source], text, is_right, _inversion_work(variant))
+
+
+def binary_inverse(variant: Variant, target: Target) -> Measured:
+    return _positional_inverse(variant, BINARY, "rvmod_binary_invert")
+
+
+def divsteps_inverse(variant: Variant, target: Target) -> Measured:
+    return _positional_inverse(variant, DIVSTEPS, "rvmod_divsteps_invert")
 
 
 def fermat_inverse(variant: Variant, target: Target) -> Measured:
     p, operands = _to_invert(variant)
-    numbers = variant.numbers(p)
+    numbers = numbers_for(variant, target, p)
     inputs, call = list(map(numbers.encode, operands)), "field_invert_plain(workload_result, input"
     return _over_field(variant, numbers, ["fermat.c"], inputs, call, [pow(operands[-1], -1, p)])

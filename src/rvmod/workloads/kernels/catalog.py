@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING
 
 from rvmod import paths
 from rvmod.params import rns
+from rvmod.tuning.channels import Channels, Folding, Fused, Instructions
+from rvmod.tuning.forms import MOST_MULTIPLY_ADD_BITS, Form, Positional, Residues
+from rvmod.tuning.functions import PRODUCT, SQUARE
 from rvmod.workloads.kernels.numbers import MultiwordNumbers, Numbers, RnsNumbers
 
 if TYPE_CHECKING:
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
 
 WORD_BITS = (63, 64)
 PMNS_BITS = range(128, 8193)
+CHECKED = "-DRVMOD_CHECKED"  # the flag of the build that asserts every stated bound
 
 # The header in kernels/rns that reads each layout of the tables.
 SUMS = {
@@ -37,11 +41,17 @@ class NumberSystem:
     has_word_bits: bool = True
     has_bases: bool = False  # and so needs a word arithmetic and a base extension
     bits: range | None = None  # the only sizes of p that it has
+    form: Callable[["Variant", int, int], Form] | None = None  # given p and the bits to keep spare
 
 
 def _rns_numbers(variant: "Variant", p: int) -> Numbers:
     bases = rns.make_system(p, variant.channels, variant.word_bits)
     return RnsNumbers(bases, variant.extension, variant.layout)
+
+
+def _residues(variant: "Variant", p: int, spare_bits: int) -> Form:
+    assert variant.arithmetic and variant.arithmetic.channels
+    return Residues(rns.make_system(p, variant.channels), variant.arithmetic.channels)
 
 
 def _pmns_numbers(variant: "Variant", p: int) -> Numbers:
@@ -56,6 +66,7 @@ RNS = NumberSystem(
     rns.largest_modulus_bits,
     rns.fewest_channels,
     has_bases=True,
+    form=_residues,
 )
 MULTIWORD = NumberSystem(
     paths.KERNELS / "multiword" / "multiword.c",
@@ -63,6 +74,7 @@ MULTIWORD = NumberSystem(
     lambda channels, word_bits: 64 * channels,
     lambda bits, word_bits: -(-bits // 64),
     has_word_bits=False,
+    form=lambda variant, p, spare_bits: Positional(p, variant.arithmetic is not None, spare_bits),
 )
 # A PMNS has no channels of its own, and takes the size of p that the RNS holds.
 PMNS = NumberSystem(
@@ -80,13 +92,19 @@ class Word:
     units: frozenset[str] | None  # of the described instructions that it uses; None if unknown
     tuned_layout: str | None = None
     extensions: tuple[str, ...] = ()  # shipped ones that it brings
+    channels: Channels | None = None  # how the tuner writes it in RNS
+    most_bits: int | None = None  # of p
 
 
 # In order of their claim to be the baseline, which is the first that a study has.
 WORDS = {
-    "pseudo-mersenne": Word((RNS,), frozenset(), "lazy"),
+    "pseudo-mersenne": Word((RNS,), frozenset(), "lazy", channels=Folding()),
     "modulo": Word((RNS,), frozenset()),
-    "instruction": Word((RNS,), frozenset({"addmod", "mulmod"}), "horner"),
+    "instruction": Word((RNS,), frozenset({"addmod", "mulmod"}), "horner", channels=Instructions()),
+    "fused": Word((RNS,), frozenset({"addmod", "maccmod"}), "columns", ("xmacmod",), Fused()),
+    "multiply-add": Word(
+        (MULTIWORD,), frozenset({"mul"}), extensions=("xmuladd",), most_bits=MOST_MULTIPLY_ADD_BITS
+    ),
 }
 USERS_WORD = Word((RNS,), None, "columns")
 
@@ -96,7 +114,10 @@ class Kernel:
     system: NumberSystem
     # "module:function" in this package. Some modules load FLINT, which most studies do not need.
     program: str
+    # The products that the tuner writes for it, in the mix by which the model picks their design.
+    calls: tuple[str, ...] = ()
     is_tuned: bool = True
+    has_exponent: bool = False
     modulus_bits: int | None = None  # where it has only one size
     follows: str = ""  # a pattern of what its code is made for: "core", "hardware", machine keys
     extensions: tuple[str, ...] = ()  # shipped ones that it brings
@@ -106,18 +127,30 @@ class Kernel:
         return measured
 
 
+_POWER, _CURVE, _FERMAT = (
+    (*[SQUARE] * 4, PRODUCT),
+    (*[PRODUCT] * 3, SQUARE),
+    (SQUARE, SQUARE, PRODUCT),
+)
+
 KERNELS = {
     "rns-mul": Kernel(RNS, "products:chain", is_tuned=False),
-    "rns-mul-tuned": Kernel(RNS, "products:chain"),
-    "multiword-mul": Kernel(MULTIWORD, "products:chain"),
+    "rns-mul-tuned": Kernel(RNS, "products:chain", (PRODUCT,)),
+    "rns-mul-compiled": Kernel(RNS, "products:chain"),
+    "rns-sqr": Kernel(RNS, "products:chain_of_squares", (SQUARE,)),
+    "multiword-mul": Kernel(MULTIWORD, "products:chain", (PRODUCT,)),
+    "multiword-mul-compiled": Kernel(MULTIWORD, "products:chain"),
+    "multiword-sqr": Kernel(MULTIWORD, "products:chain_of_squares", (SQUARE,)),
     "pmns-mul": Kernel(PMNS, "products:pmns_chain"),
-    "rns-pow": Kernel(RNS, "applications:power"),
-    "multiword-pow": Kernel(MULTIWORD, "applications:power"),
-    "rns-p256": Kernel(RNS, "applications:p256_product", modulus_bits=256),
-    "multiword-p256": Kernel(MULTIWORD, "applications:p256_product", modulus_bits=256),
+    "rns-pow": Kernel(RNS, "applications:power", _POWER, has_exponent=True),
+    "multiword-pow": Kernel(MULTIWORD, "applications:power", _POWER, has_exponent=True),
+    "rns-p256": Kernel(RNS, "applications:p256_product", _CURVE, modulus_bits=256),
+    "multiword-p256": Kernel(MULTIWORD, "applications:p256_product", _CURVE, modulus_bits=256),
     "rns-inv-plus-minus": Kernel(RNS, "applications:plus_minus_inverse"),
-    "rns-inv-fermat": Kernel(RNS, "applications:fermat_inverse"),
+    "rns-inv-fermat": Kernel(RNS, "applications:fermat_inverse", _FERMAT),
+    "rns-inv-fermat-compiled": Kernel(RNS, "applications:fermat_inverse"),
     "multiword-inv-binary": Kernel(MULTIWORD, "applications:binary_inverse"),
-    "multiword-inv-fermat": Kernel(MULTIWORD, "applications:fermat_inverse"),
+    "multiword-inv-divsteps": Kernel(MULTIWORD, "applications:divsteps_inverse"),
+    "multiword-inv-fermat": Kernel(MULTIWORD, "applications:fermat_inverse", _FERMAT),
 }
 USERS_KERNEL = Kernel(RNS, "own:users_kernel", is_tuned=False)

@@ -3,8 +3,8 @@
 import functools
 import shlex
 import struct
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,9 +35,13 @@ class Measured:
     is_right: Callable[[Sequence[int]], bool]  # given the words of its result
     work: int  # grows as its running time does
     oracle: str = BIG_INTEGERS  # what the result is compared with
+    macros: Mapping[str, int] = field(default_factory=dict)  # for the sources
+    footprint: int | None = None  # in bytes; where it is known, the cold first round is kept too
 
 
-def _read_record(is_right: Callable[[Sequence[int]], bool], oracle: str, run: "Run") -> Outcome:
+def _read_record(
+    is_right: Callable[[Sequence[int]], bool], oracle: str, footprint: int | None, run: "Run"
+) -> Outcome:
     if run.exit_status != 0:
         raise RunError(f"the program exited with status {run.exit_status}")
     count, ragged = divmod(len(run.stdout), 8)
@@ -49,15 +53,23 @@ def _read_record(is_right: Callable[[Sequence[int]], bool], oracle: str, run: "R
         expected = (31 * expected + word) % (1 << 64)
     if checksum != expected:
         raise RunError("the program's record is damaged: its checksum does not match")
+    further = (
+        {} if footprint is None else {"cold_cycles": words.pop(), "footprint_bytes": footprint}
+    )
     if not is_right(words[2:]):
         raise RunError(f"wrong result: it differs from {oracle}")
     instructions = run.marks[-1] - run.marks[-2] if run.marks else words[1]
-    return Outcome("ok", {"cycles": words[0], "instructions": instructions})
+    return Outcome("ok", {"cycles": words[0], "instructions": instructions, **further})
 
 
-def compiled(variant: "Variant", source: Path, project: Project) -> Built:
+def compiled(
+    variant: "Variant", source: Path, project: Project, macros: Sequence[str] = ()
+) -> Built:
     """The variant's compiler flags reach its kernel, and not the code that times it."""
-    builder, arguments = project.builder, [*variant.definitions, *shlex.split(variant.cflags)]
+    builder, arguments = (
+        project.builder,
+        [*variant.definitions, *macros, *shlex.split(variant.cflags)],
+    )
     if not variant.own_files and not variant.cflags:
         return Built(builder.compile(source, arguments), frozenset())
     return project.compile(source, [*builder.flags, *arguments, "-xc"])
@@ -85,10 +97,12 @@ def _sources(variant: "Variant", read: frozenset[Path]) -> dict[str, dict[str, s
 
 def _built(variant: "Variant", target: Target) -> Executable:
     measured, builder = variant.declared.measured(variant, target), target.project.builder
-    parts = [compiled(variant, source, target.project) for source in measured.sources]
+    macros = [f"-D{name}={value}" for name, value in measured.macros.items()]
+    timer = builder.compile(MEASURE, () if measured.footprint is None else ("-DRVMOD_COLD",))
+    parts = [compiled(variant, source, target.project, macros) for source in measured.sources]
     return Executable(
-        builder.program([*(part.path for part in parts), builder.compile(MEASURE)], measured.text),
-        functools.partial(_read_record, measured.is_right, measured.oracle),
+        builder.program([*(part.path for part in parts), timer], measured.text),
+        functools.partial(_read_record, measured.is_right, measured.oracle, measured.footprint),
         measured.oracle,
         _CYCLES_PER_WORK * measured.work,
         _CYCLES_PER_WORK_AND_DELAY * measured.work,

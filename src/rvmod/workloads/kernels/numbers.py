@@ -10,11 +10,12 @@ from rvmod.params.tables import make_tables
 
 
 class Numbers(ABC):
-    """A chain of Montgomery products z = z y, starting from z = x."""
+    """A chain of Montgomery products z = z y, starting from z = x; or of squares."""
 
     family: str  # the library's name for the kernel
     size: int  # its channels, digits or coefficients
     scratch_words: int
+    kernels = ""  # C that defines its products, where no source file does
 
     def __init__(self, p: int, radix: int, bound: int) -> None:
         self.p, self.radix, self.bound = p, radix, bound
@@ -29,21 +30,27 @@ class Numbers(ABC):
     @abstractmethod
     def system(self) -> object: ...
 
-    def _definitions(self) -> str:
+    @property
+    def macros(self) -> dict[str, int]:
+        """What kernels/applications must know of it."""
+        return {}
+
+    def definitions(self, squares: bool) -> str:
         """Of `parameters`, and of `product(z, y, scratch)`."""
-        family = self.family
+        family, y = self.family, "z" if squares else "y"
         return (
             f"#include <rvmod/{family}.h>\n"
             + c_source.structure(f"rvmod_{family}_system", "parameters", self.system())
-            + f"#define product(z, y, scratch) rvmod_{family}_mul(z, z, y, &parameters, scratch)\n"
+            + "#define product(z, y, scratch) "
+            + f"rvmod_{family}_mul(z, z, {y}, &parameters, scratch)\n"
         )
 
-    def source(self, x: int, y: int, rounds: int) -> str:
+    def source(self, x: int, y: int, rounds: int, squares: bool = False) -> str:
         """The definitions that kernels/programs/workload.h declares."""
         start = self.encode(x)
         return (
             '#include "workload.h"\n'
-            + self._definitions()
+            + self.definitions(squares)
             + c_source.array("static const uint64_t factor", self.encode(y))
             + c_source.array("uint64_t workload_result", start)
             + f"_Alignas(64) static uint64_t scratch[{self.scratch_words}];\n"
@@ -51,11 +58,15 @@ class Numbers(ABC):
             "void workload_step(void) { product(workload_result, factor, scratch); }\n"
         )
 
-    def is_right(self, words: Sequence[int], x: int, y: int, rounds: int) -> bool:
+    def is_right(self, words: Sequence[int], x: int, y: int | None, rounds: int) -> bool:
+        """With no y, of a chain of squares."""
         value = self.decode(words)
         if value is None or value >= self.bound:
             return False
-        return (value * pow(self.radix, rounds, self.p) - x * pow(y, rounds, self.p)) % self.p == 0
+        inverse = pow(self.radix, -1, self.p)
+        for _ in range(rounds):
+            x = x * (x if y is None else y) * inverse % self.p
+        return value % self.p == x
 
 
 class RnsNumbers(Numbers):

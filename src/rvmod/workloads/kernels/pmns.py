@@ -32,7 +32,7 @@ class PmnsNumbers(Numbers):
     def kernel_source(self) -> str:
         return pmns_source.kernel_source(self.shape, "kernel")
 
-    def _definitions(self) -> str:
+    def definitions(self, squares: bool) -> str:
         return (
             "#include <rvmod/pmns.h>\nextern const rvmod_pmns_kernel kernel;\n"
             + c_source.array("static const uint64_t tables", self.system())

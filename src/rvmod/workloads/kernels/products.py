@@ -1,9 +1,12 @@
 """Chains of modular products to measure."""
 
 import functools
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rvmod.toolchain.cache import cached
+from rvmod.workloads.kernels.generated import GeneratedNumbers, numbers_for
 from rvmod.workloads.kernels.measuring import Measured
 from rvmod.workloads.kernels.numbers import Numbers, seeded_inputs
 from rvmod.workloads.kernels.variant import Variant
@@ -15,20 +18,30 @@ def rounds_for(channels: int) -> int:
     return max(4, min(16, 256 // channels))
 
 
-def _chain(numbers: Numbers, source: Path, variant: Variant) -> Measured:
+def _chain(
+    numbers: Numbers, sources: Sequence[Path], variant: Variant, squares: bool = False
+) -> Measured:
     _, x, y = seeded_inputs(variant.modulus_bits)
     rounds = rounds_for(variant.channels)
     return Measured(
-        [source],
-        numbers.source(x, y, rounds),
-        functools.partial(numbers.is_right, x=x, y=y, rounds=rounds),
+        sources,
+        numbers.source(x, y, rounds, squares),
+        functools.partial(numbers.is_right, x=x, y=None if squares else y, rounds=rounds),
         rounds * (numbers.size + 16) ** 2,
     )
 
 
-def chain(variant: Variant, target: Target) -> Measured:
+def chain(variant: Variant, target: Target, squares: bool = False) -> Measured:
     p, _, _ = seeded_inputs(variant.modulus_bits)
-    return _chain(variant.numbers(p), variant.source, variant)
+    numbers = numbers_for(variant, target, p)
+    if not isinstance(numbers, GeneratedNumbers):
+        return _chain(numbers, [variant.source], variant, squares)
+    measured = _chain(numbers, [], variant, squares)
+    return replace(measured, footprint=numbers.tuned.footprint)
+
+
+def chain_of_squares(variant: Variant, target: Target) -> Measured:
+    return chain(variant, target, squares=True)
 
 
 def pmns_chain(variant: Variant, target: Target) -> Measured:
@@ -37,4 +50,4 @@ def pmns_chain(variant: Variant, target: Target) -> Measured:
     numbers = PmnsNumbers(variant.modulus_bits)
     text = numbers.kernel_source()
     folder = cached("pmns-kernels", [text], lambda to: (to / "pmns.c").write_text(text))
-    return _chain(numbers, folder / "pmns.c", variant)
+    return _chain(numbers, [folder / "pmns.c"], variant)

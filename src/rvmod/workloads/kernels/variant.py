@@ -1,15 +1,18 @@
 """A kernel at one size, with one word arithmetic: the subject of a kernel's row."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rvmod.documents import Document
+from rvmod.machine import STANDARD_UNITS
 from rvmod.results.columns import NOT_APPLICABLE
 from rvmod.results.outcome import Outcome
 from rvmod.workloads.kernels.catalog import (
+    CHECKED,
     KERNELS,
     SUMS,
     USERS_KERNEL,
@@ -51,6 +54,7 @@ class Variant(Subject):
     spare_bits: int = 0  # by which p is shorter than the largest that the channels hold
     cflags: str = ""
     folder: Path = Path()
+    exponent_bits: int = 0  # of a power; 0 is as long as p
 
     @property
     def declared(self) -> Kernel:
@@ -60,7 +64,18 @@ class Variant(Subject):
     def arithmetic(self) -> Word | None:
         """None where the kernel does not use the one that its row names."""
         word = USERS_WORD if isinstance(self.word, Path) else WORDS.get(self.word)
-        return word if word and self.declared.system in word.systems else None
+        system = self.declared.system
+        has_words = system.has_bases or self.declared.calls
+        return word if word and has_words and system in word.systems else None
+
+    @property
+    def is_generated(self) -> bool:
+        """The tuner writes RISC-V; and of RNS, only Kawamura's extension on 63-bit moduli."""
+        if self.isa != "riscv" or not self.declared.calls:
+            return False
+        is_usual = (self.extension, self.word_bits) == ("kawamura", WORD_BITS[0])
+        has_channels = self.arithmetic is not None and self.arithmetic.channels is not None
+        return not self.declared.system.has_bases or (is_usual and has_channels)
 
     @property
     def own_files(self) -> list[Path]:
@@ -78,6 +93,7 @@ class Variant(Subject):
     def label(self) -> str:
         names = (self.isa, self.name, name_of(self.word), self.extension)
         sizes = f"{self.channels}x{self.word_bits} p{self.modulus_bits}"
+        sizes += f" e{self.exponent_bits}" * bool(self.exponent_bits)
         return " ".join([*names, sizes, self.cflags]).strip()
 
     def columns(self) -> Document:
@@ -90,6 +106,8 @@ class Variant(Subject):
             "modulus_bits": self.modulus_bits,
             "word_bits": self.word_bits,
             "cflags": self.cflags,
+            "exponent_bits": self.exponent_bits
+            or (self.modulus_bits if self.declared.has_exponent else NOT_APPLICABLE),
         }
 
     def essential(self) -> "Variant":
@@ -109,11 +127,17 @@ class Variant(Subject):
             return f"{self.name} needs a word arithmetic and an extension"
         if word and self.isa == "x86" and word.units != frozenset():
             return "x86 does not have the added instructions"
-        if word and self.declared.is_tuned and word.tuned_layout is None:
+        if word and word.most_bits and self.modulus_bits > word.most_bits:
+            return f"{name_of(self.word)} holds a modulus of at most {word.most_bits:,} bits"
+        if word and system.has_bases and self.declared.is_tuned and word.tuned_layout is None:
             return f"{self.name} has no form that divides"
         return None
 
     def follows(self, keys: Sequence[str]) -> frozenset[str]:
+        if self.is_generated:
+            used = STANDARD_UNITS | ((self.arithmetic and self.arithmetic.units) or frozenset())
+            units = {key: key.split(".")[1] for key in keys if key.startswith("units.")}
+            return frozenset(key for key in keys if units.get(key, "alu") in used) - {"hardware"}
         pattern = self.declared.follows
         return frozenset(filter(re.compile(pattern).fullmatch, keys) if pattern else ())
 
@@ -132,6 +156,11 @@ class Variant(Subject):
             yield (
                 f"{self.name} does next to no work: did the compiler work out its result? "
                 "Give it input that changes, such as a static variable"
+            )
+        if self.is_generated and set(shlex.split(self.cflags)) - {CHECKED}:
+            yield (
+                f"the products of {self.name} are generated assembly, which cflags do not reach. "
+                "The kernels whose names end in -compiled are all C"
             )
 
     def numbers(self, p: int) -> Numbers:

@@ -21,6 +21,7 @@ from rvmod.workloads.kernels.variant import Variant, declaration_of, name_of
 from rvmod.workloads.protocol import Axis, Executable, Grid, Subject, Value, Workload
 
 _MODULUS_BITS = range(8, RNS.largest_bits(MOST_CHANNELS, min(WORD_BITS)) + 1)
+_EXPONENT_BITS = range(1, 16_385)
 
 
 @functools.cache
@@ -51,6 +52,7 @@ class Kernels(Workload):
             # 0 stands for the largest that fits.
             "modulus_bits": Axis(numbers_within("modulus_bits", _MODULUS_BITS), 0),
             "cflags": CFLAGS,
+            "exponent_bits": Axis(numbers_within("exponent_bits", _EXPONENT_BITS), 0, True),
         }
 
     def _named(self, axis: str, shipped: Sequence[str], item: object) -> list[Value]:
@@ -81,6 +83,7 @@ class Kernels(Workload):
                 chosen |= {
                     axis: NOT_APPLICABLE for axis in ("word", "extension") if axis not in grid
                 }
+            chosen["exponent_bits"] *= kernel.has_exponent
             if bits := kernel.modulus_bits or bits:
                 size = _size(kernel.system, bits, chosen["word_bits"])
                 chosen["channels"], chosen["spare_bits"] = size
@@ -127,6 +130,8 @@ class Kernels(Workload):
             return None
         named = ("isa", "kernel", "word", "extension", "channels", "word_bits", "cflags")
         grid = {axis: row[axis] for axis in named if axis in row}
+        if row.get("exponent_bits") not in (None, NOT_APPLICABLE):
+            grid["exponent_bits"] = row["exponent_bits"]
         files = {axis: provenance["files"].get(grid[axis]) for axis in ("kernel", "word")}
         system = KERNELS[row["kernel"]].system if row["kernel"] in KERNELS else RNS
         largest = system.largest_bits(row["channels"], row.get("word_bits", WORD_BITS[0]))
