@@ -89,8 +89,9 @@ O3Shape o3_shape(const Section &get)
 
 Machine::Machine(const Settings &settings)
     : clock_mhz(settings.positive("clock_mhz")), line_bytes(settings.positive("line_bytes")),
-      l1i(cache_shape({settings, "l1i"})), l1d(cache_shape({settings, "l1d"})),
-      l2(cache_shape({settings, "l2"})), memory(memory_shape({settings, "memory"})),
+      vlen(settings.positive("vector.vlen")), l1i(cache_shape({settings, "l1i"})),
+      l1d(cache_shape({settings, "l1d"})), l2(cache_shape({settings, "l2"})),
+      memory(memory_shape({settings, "memory"})),
       predictor(predictor_shape({settings, "predictor"})), minor(minor_shape({settings, "minor"})),
       o3(o3_shape({settings, "o3"}))
 {

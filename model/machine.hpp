@@ -61,7 +61,7 @@ struct Machine {
     explicit Machine(const Settings &settings);
     uint8_t unit_named(const std::string &name) const;
 
-    unsigned clock_mhz, line_bytes;
+    unsigned clock_mhz, line_bytes, vlen;
     CacheShape l1i, l1d, l2;
     MemoryShape memory;
     PredictorShape predictor;

@@ -2,6 +2,7 @@
 
 #include "isa/compressed.hpp"
 #include "isa/table.hpp"
+#include "isa/vector/parts.hpp"
 
 namespace rvmod {
 
@@ -75,7 +76,9 @@ Instruction undecoded(uint32_t word, Pc pc)
 {
     Instruction whole = undecoded(word, pc);
     Expand expand = nullptr;
-    if (!hart.described.decode(whole)) {
+    if (hart.described.decode(whole)) {
+        expand = whole.described->vectors != 0 ? rvv::expand_described : nullptr;
+    } else {
         const uint32_t full = (word & 3) == 3 ? word : expand_compressed(whole.word);
         if (const Row *row = find_row(full)) {
             apply_row(whole, *row, full, hart.machine);

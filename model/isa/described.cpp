@@ -71,13 +71,14 @@ bool Described::decode(Instruction &out)
 {
     for (size_t index = 0; index < units.size(); index++) {
         const rvmod_instruction &entry = entries[index];
-        if ((out.word & entry.mask) != entry.match || entry.vectors != 0)
+        if ((out.word & entry.mask) != entry.match)
             continue;
         was_decoded[units[index]] = true;
         out.described = &entry;
         out.name = entry.name;
         out.unit = units[index];
-        decode_scalar(out, entry);
+        if (entry.vectors == 0)
+            decode_scalar(out, entry);
         return true;
     }
     return false;

@@ -5,8 +5,8 @@ namespace rvmod {
 [[gnu::cold, gnu::noinline]] Hart::Hart(const std::vector<uint8_t> &elf, const Settings &settings,
                                         const Machine &shape)
     : machine(shape), memory(uint64_t{shape.memory.size_gib} << 30), image(load_elf(elf, memory)),
-      start(pc_at(image.entry, 0)), system(memory, image, settings), described(settings, shape),
-      code(*this, image)
+      start(pc_at(image.entry, 0)), system(memory, image, settings), vectors(shape.vlen),
+      described(settings, shape), code(*this, image)
 {
     constexpr unsigned stack_pointer = 2;
     registers[stack_pointer] = system.build_stack(image);

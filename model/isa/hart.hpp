@@ -10,6 +10,7 @@
 #include "isa/code.hpp"
 #include "isa/described.hpp"
 #include "isa/journal.hpp"
+#include "isa/vector/state.hpp"
 #include "os/linux.hpp"
 
 namespace rvmod {
@@ -69,6 +70,7 @@ class Hart {
     Image image;
     Pc start; // where a core begins
     Linux system;
+    VectorState vectors;
     Described described;
     Code code;
     RegionLedger regions;
