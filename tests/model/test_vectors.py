@@ -65,7 +65,7 @@ def random_case(generator, form, least_bits, most, vlen):
     words = dict(zip("dab", generator.sample(["v8", "v16", "v24"], 3), strict=True))
     words |= {"SIGNED": generator.randrange(-16, 16), "UNSIGNED": generator.randrange(32)}
     words["M"] = generator.choice(["", ", v0.t"])
-    parts = form.replace("SEW", str(bits)).replace("DOUBLE", str(2 * bits)).replace(",", " ,")
+    parts = form.replace("SEW", str(bits)).replace("DOUBLE", str(2 * bits)).replace(",", " ,").replace(";", " ;")
     edge = generator.choice([0, -1, 1 << bits - 1, generator.getrandbits(64)])
     return [
         *(f"lla t3, pool + {8 * generator.randrange(512)}; vl8re8.v v{n}, (t3)" for n in (0, 8, 16, 24)),

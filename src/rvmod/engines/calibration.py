@@ -12,6 +12,7 @@ from rvmod.building.builder import Builder
 from rvmod.engines.base import Engine, Job
 from rvmod.engines.chains import Chain, dependent, independent
 from rvmod.engines.float_chains import float_chains
+from rvmod.engines.vector_chains import ODD_VECTOR_MACHINE, vector_chains
 from rvmod.errors import RunError
 from rvmod.isa.description import Instruction, InstructionSet
 from rvmod.isa.meaning import FIELDS
@@ -31,6 +32,7 @@ _ODD_MACHINE = {
     "units.mulmod.delay": 11,
     "units.mulmod.interval": 4,
     "units.mulmod.count": 2,
+    **ODD_VECTOR_MACHINE,
 }
 _STOCK = {"alu": "add", "mul": "mul", "div": "divu"}
 _CARRIER, _CONSTANT = 5, 6  # t0 and t1
@@ -48,7 +50,7 @@ def riscv_chains(described: InstructionSet) -> Iterator[Chain]:
     samples: dict[str, Instruction | str] = dict(_STOCK)
     for unit, mnemonic in _STOCK.items():
         yield dependent(mnemonic, (_spell(mnemonic, 1),), unit)
-    for each in described.instructions:
+    for each in (each for each in described.instructions if not each.is_vector):
         reads, writes = each.meaning.reads, each.meaning.writes
         if reads & writes:  # it depends on itself whatever the fields say
             yield dependent(each.name, (_spell(each, None),), each.unit)
@@ -66,6 +68,7 @@ def riscv_chains(described: InstructionSet) -> Iterator[Chain]:
     for unit, operation in samples.items():
         yield independent(unit, _spell(operation, None))
     yield from float_chains()
+    yield from vector_chains(described)
 
 
 def x86_chains() -> Iterator[Chain]:
