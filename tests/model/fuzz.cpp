@@ -6,6 +6,7 @@
 #include <random>
 
 #include "cores/core.hpp"
+#include "isa/decoder.hpp"
 
 namespace {
 
@@ -50,6 +51,38 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 #else
 
+// Decodes random words and runs each on awkward registers, as a wrong path would. Each starts in
+// the mode that the last jump left, so vector instructions are reached. Returns how many were
+// legal.
+static unsigned try_words(const std::vector<uint8_t> &file, const rvmod::Machine &shape,
+                          std::mt19937 &random)
+{
+    rvmod::Hart hart(file, *given, shape);
+    const uint64_t stack = hart.registers[2];
+    unsigned legal = 0, mode = 0;
+    for (hart.journal.owner = 1; hart.journal.owner < 500; hart.journal.owner++) {
+        for (unsigned number = 1; number < rvmod::first_vector_register; number++) {
+            const uint64_t any = uint64_t{random()} << 32 | random();
+            const uint64_t run = UINT64_MAX << any % 64;
+            hart.registers[number] = std::array{any, run, ~run, stack - any % 9000}[random() % 4];
+        }
+        // Most encodings want long runs of zeros above their registers.
+        const uint32_t word =
+            (random() & (random() | random() >> 7 | 0x7fff)) | (random() % 4 != 0 ? 3 : 0);
+        std::deque<rvmod::Instruction> parts;
+        rvmod::decode(hart, word, rvmod::pc_at(hart.image.entry, mode), parts);
+        for (const rvmod::Instruction &part : parts) {
+            rvmod::Outcome outcome{};
+            part.execute(hart, part, outcome);
+            mode = part.is_control() ? rvmod::mode_of(outcome.next_pc) : mode;
+        }
+        legal += parts.front().kind != rvmod::Kind::Invalid ? 1 : 0;
+        if (random() % 2 == 0)
+            hart.journal.undo(hart.journal.owner);
+    }
+    return legal;
+}
+
 // NOLINTNEXTLINE(bugprone-exception-escape): an escaping exception is a finding
 int main(int count, char **arguments)
 {
@@ -58,6 +91,7 @@ int main(int count, char **arguments)
         machine.emplace(given.emplace(std::vector<std::string>(arguments + 3, arguments + count)));
     std::mt19937 random(1);
     std::array<unsigned, 3> endings{};
+    unsigned legal_words = 0;
     for (int round = std::stoi(arguments[2]); round > 0; round--) {
         std::vector<uint8_t> file = original;
         const size_t span = round % 3 == 0 ? 256 : file.size(); // the headers get a third of them
@@ -66,8 +100,11 @@ int main(int count, char **arguments)
         if (round % 16 == 0)
             file.resize(random() % file.size());
         endings[try_program(file, shape, round % 2 == 0)]++;
+        if (round % 10 == 0)
+            legal_words += try_words(original, shape, random);
     }
-    std::cerr << endings[refused] << ' ' << endings[faulted] << ' ' << endings[exited] << '\n';
+    std::cerr << endings[refused] << ' ' << endings[faulted] << ' ' << endings[exited] << ' '
+              << legal_words << '\n';
 }
 
 #endif

@@ -4,7 +4,7 @@ import pytest
 from support import run_c, words
 
 SHORT, LONG = 40, 120
-TEMPORARIES = '"t0", "t1", "t2", "t3", "t4", "memory"'
+TEMPORARIES = '"t0", "t1", "t2", "t3", "t4", "ft0", "memory"'
 
 
 def link_cycles(timed, link, changes=None):
@@ -182,3 +182,24 @@ def test_o3_learns_to_hold_a_load_behind_its_store(timed):
     # The store's address comes late. A load that kept running ahead would be squashed every step.
     body = "cells[mulmod(i, 0, 7)] = x; x = cells[0] + 1"
     assert step_cycles((timed[0], "o3"), body, {}, "volatile uint64_t cells[2];") < 8
+
+
+def test_floating_point_registers_limit_the_long_operations_under_way(timed):
+    """Each result waits behind a division for its turn to commit, and holds a register."""
+    if timed[1] == "minor":
+        pytest.skip("Minor does not rename")
+    link = "divu t0, t1, t1;" + "fmv.d.x ft0, x0;" * 15
+    changes = {"units.div.delay": 100, "units.div.interval": 1, "o3.float_registers": 48}
+    few = link_cycles(timed, link, changes)
+    assert few > 3 * link_cycles(timed, link, changes | {"o3.float_registers": 256})
+
+
+def test_neighbouring_halfwords_wait_for_each_other_only_within_a_block(timed):
+    if timed[1] == "minor":
+        pytest.skip("Minor does not reorder accesses")
+    body = 'cells[i % 512] = cells[i % 512] * x * x * x; __asm__ volatile("" ::: "memory")'
+    by_block, by_byte = (
+        step_cycles(timed, body, {"o3.ordering_bytes": size}, "uint16_t cells[512];", 500)
+        for size in (16, 1)
+    )
+    assert by_block > 1.3 * by_byte

@@ -18,22 +18,13 @@ def _compare_speed(model: "Engine", gem5: "Engine", jobs: int) -> None:
 
     from rvmod.analysis.table import Cell, Table, print_table
     from rvmod.cli.progress import progress_bar
-    from rvmod.validation.speed import time_engines
+    from rvmod.validation.speed import simulator_of, time_simulators
 
     with progress_bar("Timing") as progress:
-        timings = time_engines(model, gem5, jobs, progress)
-    rows: list[list[Cell]] = [
-        [
-            *place,
-            each.programs,
-            each.instructions,
-            each.instructions / each.model / 1e6,
-            each.instructions / each.gem5 / 1e6,
-            each.gem5 / each.model,
-        ]
-        for place, each in timings.items()
-    ]
-    headings = ["set", "core", "programs", "instructions", "model", "gem5", "ratio"]
+        simulators = {"model": simulator_of(model), "gem5": simulator_of(gem5)}
+        timings = time_simulators(model, simulators, jobs, progress)
+    rows: list[list[Cell]] = [[*row.values(), row["model"] / row["gem5"]] for row in timings]
+    headings = [*timings[0], "ratio"]
     title = "Million instructions simulated in a second of processor time, start-up left out"
     source = f"Engines: model, and gem5 {gem5.version}."
     print_table(Table("speed", title, source, headings, rows), Console())
@@ -55,9 +46,7 @@ def validate(
     ] = None,
     sets: Annotated[
         list[str] | None,
-        typer.Option(
-            "--programs", metavar="SET", help="Only this folder of the corpus; repeatable."
-        ),
+        typer.Option("--programs", metavar="SET", help="Only this set; may be repeated."),
     ] = None,
     jobs: Jobs = None,
     speed: Annotated[

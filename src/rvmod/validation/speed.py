@@ -1,10 +1,12 @@
-"""Times the model beside gem5, on the same executables, one run at a time."""
+"""Times simulators beside one another, on the same executables, one run at a time."""
 
 import resource
 import statistics
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from rvmod.building.builder import Builder
+from rvmod.documents import Document
 from rvmod.engines.base import Engine, Job
 from rvmod.machine import CORES
 from rvmod.studies.running import Progress
@@ -17,52 +19,63 @@ _KERNELS = [
     {"core": CORES, "kernel": "rns-mul-tuned", "word": ["pseudo-mersenne", "instruction"]},
     {"core": CORES, "kernel": "multiword-mul"},
 ]
-_REPEATS_OF_SHORT_RUNS = 5
+_INTEGER_SETS = ("tuning", "held-out")
 
 
-@dataclass
-class Timing:
-    """Processor seconds, without the time that each engine takes over an empty program."""
-
-    programs: int = 0
-    instructions: int = 0
-    model: float = 0
-    gem5: float = 0
+@dataclass(frozen=True)
+class Simulator:
+    run: Callable[[Job], int]  # returns the instructions that it simulated
+    repeats: int = 5
 
 
-def _seconds(engine: Engine, job: Job, repeats: int) -> tuple[float, int]:
-    def used() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    times = []
-    for _ in range(repeats):
-        before = used()
-        instructions = engine.run(job).instructions
-        times.append(used() - before)
-    return statistics.median(times), instructions
+def simulator_of(engine: Engine) -> Simulator:
+    engine.prepare({"riscv"})
+    timed = Simulator(lambda job: engine.run(job).instructions)
+    return replace(timed, repeats=1) if engine.name == "gem5" else timed
 
 
-def time_engines(
-    model: Engine, gem5: Engine, jobs: int, progress: Progress
-) -> dict[tuple[str, str], Timing]:
-    """By the set of programs and the core."""
-    gem5.prepare({"riscv"})
+def _children_seconds() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def _time(simulators: Mapping[str, Simulator], job: Job) -> tuple[dict[str, float], int]:
+    """They take turns, so that a change in the host's load falls on all alike."""
+    seconds: dict[str, list[float]] = {name: [] for name in simulators}
+    counts = []
+    for turn in range(max(each.repeats for each in simulators.values())):
+        for name, simulator in simulators.items():
+            if turn < simulator.repeats:
+                before = _children_seconds()
+                counts.append(simulator.run(job))
+                seconds[name].append(_children_seconds() - before)
+    return {name: statistics.median(times) for name, times in seconds.items()}, counts[0]
+
+
+def time_simulators(
+    model: Engine, simulators: Mapping[str, Simulator], jobs: int, progress: Progress
+) -> list[Document]:
+    """A row for each set of programs and core, with each simulator's million instructions in a
+    second of processor time. What it takes over an empty program is left out."""
     work = [("kernels", each.job) for each in simulations_of(study_of(_KERNELS), model, jobs)]
-    cases = corpus_cases(model.described, jobs)
+    cases = corpus_cases(model.described, jobs, _INTEGER_SETS)
     work += [("corpus", case.job) for case in cases if case.machine == "default"]
     empty = Builder("riscv", model.described).program([], "int main(void) { return 0; }")
+    thorough = {name: replace(each, repeats=3 * each.repeats) for name, each in simulators.items()}
     start_up = {
-        (engine, core): _seconds(engine, replace(job, program=empty), _REPEATS_OF_SHORT_RUNS)[0]
+        core: _time(thorough, replace(job, program=empty))[0]
         for core, job in {job.core: job for _, job in work}.items()
-        for engine in (model, gem5)
     }
-    timings: dict[tuple[str, str], Timing] = {}
-    for done, (name, job) in enumerate(work, 1):
-        ours, instructions = _seconds(model, job, _REPEATS_OF_SHORT_RUNS)
-        timing = timings.setdefault((name, job.core), Timing())
-        timing.programs += 1
-        timing.instructions += instructions
-        timing.model += ours - start_up[model, job.core]
-        timing.gem5 += _seconds(gem5, job, 1)[0] - start_up[gem5, job.core]
+    rows: dict[tuple[str, str], Document] = {}
+    for done, (programs, job) in enumerate(work, 1):
+        seconds, instructions = _time(simulators, job)
+        blank = {"set": programs, "core": job.core, "programs": 0, "instructions": 0}
+        row = rows.setdefault((programs, job.core), blank | dict.fromkeys(simulators, 0.0))
+        row["programs"] += 1
+        row["instructions"] += instructions
+        for name in simulators:
+            row[name] += seconds[name] - start_up[job.core][name]
         progress(done, len(work))
-    return timings
+    return [
+        row | {name: row["instructions"] / row[name] / 1e6 for name in simulators}
+        for row in rows.values()
+    ]
