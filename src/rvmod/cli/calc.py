@@ -91,13 +91,31 @@ def inv(
     ] = None,
     word_bits: Annotated[int, typer.Option(metavar="N", help="Of the RNS moduli: 17 to 64.")] = 63,
     params: Parameters = None,
+    circuit: Annotated[
+        bool, typer.Option("--circuit", help="Simulate the inverter circuit, and give its cycles.")
+    ] = False,
+    waveform: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the circuit's signals as VCD.")
+    ] = None,
 ) -> None:
     """Print the inverse of A modulo M."""
     from rvmod.documents import chosen
     from rvmod.native.inversion import METHODS, NO_INVERSE_OF_ZERO, Inverter
 
     operand, how = integer(a), chosen("method", method or METHODS[0], METHODS)
-    if chosen("system", system, ("rns", "pmns")) == "rns" and not params:
+    is_rns = chosen("system", system, ("rns", "pmns")) == "rns" and not params
+    if waveform and not circuit:
+        raise InputError("--waveform needs --circuit.")
+    if circuit:
+        from rvmod.hardware.inverter.simulation import invert
+
+        if not is_rns:
+            raise InputError("the circuit inverts only in RNS.")
+        inverse, cycles = invert(operand, integer(m), how, word_bits, waveform)
+        print(inverse)
+        print(f"{cycles} cycles", file=sys.stderr)
+        return
+    if is_rns:
         print(Inverter(integer(m), how, word_bits).invert(operand))
         return
     if method and how != "fermat":

@@ -2,22 +2,19 @@
 
 import ctypes
 import dataclasses
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rvmod import paths
-from rvmod.errors import InputError
 from rvmod.native.building import shared_object
 from rvmod.native.library import Words, as_array, zeros
 from rvmod.params import plus_minus, rns
-from rvmod.params.primes import is_prime
+from rvmod.params.inversion import METHODS as METHODS
+from rvmod.params.inversion import NO_INVERSE_OF_ZERO as NO_INVERSE_OF_ZERO
+from rvmod.params.inversion import WORD_BITS as WORD_BITS
+from rvmod.params.inversion import no_inverse, require_odd_modulus, require_prime_modulus
 from rvmod.workloads.kernels import applications
 from rvmod.workloads.kernels.numbers import RnsNumbers
-
-METHODS = ("plus-minus", "fermat")
-WORD_BITS = range(17, 65)
-NO_INVERSE_OF_ZERO = "zero, or a multiple of the modulus, has no inverse."
 
 
 @dataclass(frozen=True)
@@ -47,20 +44,12 @@ class Inverter:
     def __init__(
         self, p: int, method: str = METHODS[0], word_bits: int = 63, least_channels: int = 1
     ) -> None:
-        if p < 3 or p % 2 == 0:
-            raise InputError(
-                f"the modulus is {'even' if p > 1 else p}; it must be odd and at least 3."
-            )
-        if word_bits not in WORD_BITS:
-            raise InputError(f"words have {WORD_BITS[0]} to {WORD_BITS[-1]} bits, not {word_bits}.")
+        require_odd_modulus(p, word_bits)
         self.p, self.method = p, method
         self._kept: list[Words] = []
         if method == "fermat":
             bases = rns.smallest_system(p, word_bits, least_channels)
-            if not is_prime(p):
-                raise InputError(
-                    "Fermat's method needs a prime modulus; plus-minus takes any odd one."
-                )
+            require_prime_modulus(p)
             numbers = RnsNumbers(bases, "kawamura", "textbook")
             field = applications.make_field(numbers)
             self.base, self._encode, room = bases.first, numbers.encode, field.scratch_words
@@ -82,15 +71,13 @@ class Inverter:
     def invert(self, a: int) -> int:
         a %= self.p
         if a == 0:
-            raise InputError(NO_INVERSE_OF_ZERO)
+            raise no_inverse(a, self.p)
         words = as_array(self._encode(a))
         arguments = (words, words, self._system, self._scratch)
         if self.method == "fermat":
             self._code.field_invert_plain(*arguments)
         elif not self._code.rvmod_plus_minus_invert(*arguments):
-            raise InputError(
-                f"there is no inverse: both numbers are multiples of {math.gcd(a, self.p)}."
-            )
+            raise no_inverse(a, self.p)
         return self.base.value(words[: len(self.base.moduli)]) % self.p
 
     def count(self, operands: Sequence[int]) -> Counts:
