@@ -12,7 +12,7 @@ Cell = str | int | float | None
 _NEEDS_GUARD = re.compile(r"'*[-=+@\s]")
 _PLAIN = re.compile(r"(\d+)(?:[.,]0{1,2})?")
 _GROUPED = re.compile(r"(\d{1,3}([,.'’\s])\d{3}(?:\2\d{3})*)(?:[.,]0{1,2})?")
-_DECIMAL = re.compile(r"\d*[.,]?\d+")
+_DECIMAL = re.compile(r"\d*[.,]?\d+(?:[eE][-+]?\d\d?)?")
 _STARTS_AS_NUMBER = re.compile(r"[-+($]?\s*[.,]?\d")
 
 

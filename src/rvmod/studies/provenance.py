@@ -7,7 +7,7 @@ from pathlib import Path
 from rvmod import __version__, paths
 from rvmod.documents import Document
 from rvmod.machine import CORES, load_machine
-from rvmod.results.columns import DOCUMENTED
+from rvmod.results.columns import DOCUMENTED, REQUIRED, SETTING, USUAL, Role
 from rvmod.studies.hardware import HARDWARE, domains, machine_changes
 from rvmod.studies.ledger import Ledger
 from rvmod.studies.platform import Platform, values_by_axis
@@ -68,7 +68,11 @@ def describe(rows: Rows, out: Path) -> Document:
         "folders": dict.fromkeys(names, paths.location(study.folder, out.resolve())),
         "machine_changes": _machine_changes(study.platform),
         "axes": [
-            axis for axis in (*study.machine_axes, *study.optional_axes) if axis not in DOCUMENTED
+            name
+            for name in rows.columns
+            if name not in REQUIRED | USUAL
+            and name not in rows.metrics
+            and DOCUMENTED.get(name, SETTING).role is Role.AXIS
         ],
         "axis_defaults": {
             core: {axis: study.platform.values[core][axis] for axis in axes}
