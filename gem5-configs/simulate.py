@@ -205,6 +205,8 @@ def make_system(job: Document, streams: Streams) -> Any:
     system.system_port = system.membus.cpu_side_ports
     for channel in system.channels:
         channel.port = system.membus.mem_side_ports
+    if job["fast_forward"]:  # unused, but a core takes over only from one with every port joined
+        system.cpu.mmu.connectWalkerPorts(system.l2bus.cpu_side_ports, system.l2bus.cpu_side_ports)
     if job["isa"] == "x86":
         interrupts = system.cpu.interrupts[0]
         interrupts.pio = system.membus.mem_side_ports

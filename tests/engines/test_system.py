@@ -112,9 +112,14 @@ def test_cxx_has_exceptions_and_static_destructors(run_on, built):
     assert (ended.stdout, ended.exit_status) == (b"thrownlast\n", 4)
 
 
-def test_engines_count_the_same_instructions(model, spike, calls):
+def test_spike_counts_the_models_instructions(model, spike, calls):
     job = Job(calls, "riscv", "minor", load_machine().resolved("minor"), 10**6, ("a",), b"text")
     assert spike.run(job).instructions == model.run(job).instructions
+
+
+def test_program_with_a_c_library_takes_gem5s_cycles_on_the_model(model, gem5, core, calls):
+    job = Job(calls, "riscv", core, load_machine().resolved(core), 10**6, ("a",), b"text")
+    assert model.run(job).cycles == pytest.approx(gem5.run(job).cycles, rel=0.02)
 
 
 def test_random_calls_break_nothing(tmp_path):

@@ -82,6 +82,6 @@ def write_figure(sides: Mapping[str, Explanation], whole: str, source: str, stem
             axes.set_title(name, fontsize=10, loc="left")
         both[-1].set_xlabel("cycles", fontsize=9)
         legend = both[0].get_legend_handles_labels()
-        canvas.legend(*legend, loc="outside center right", fontsize=8, frameon=False)
+        canvas.legend(*legend, loc="outside right center", fontsize=8, frameon=False)
         for suffix in (".png", ".pdf"):
             canvas.savefig(stem.with_suffix(suffix), dpi=150)

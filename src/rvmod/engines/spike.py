@@ -81,6 +81,11 @@ def _start(image: Image, limit: int) -> str:
     return " ".join(map(str, (_GATE, limit, *entry, *pages, image.end, *_MAPPINGS, _STACK[1] - 1)))
 
 
+def _left(file: Path) -> Document:
+    """Empty, if Spike ended before it could write the file."""
+    return dict(json.loads(file.read_text())) if file.exists() else {}
+
+
 def _check_ending(ending: Document, job: Job, finished: processes.Finished) -> None:
     kind: type[RunError] = RunError
     if "limit_at" in ending:
@@ -129,7 +134,7 @@ class Spike(Engine):
                 f"the plug-in does not work with {self.binary}: {error}", error.log
             ) from error
 
-    def _device_tree(self, options: tuple[str, ...], program: Path) -> Path:
+    def _device_tree(self, options: list[str], program: Path) -> Path:
         """Spike's own, with its devices moved out of the way of a program that Linux would load."""
 
         def build(folder: Path) -> None:
@@ -148,7 +153,7 @@ class Spike(Engine):
     def _command(self, job: Job, variables: Document, *more: str) -> list[str | Path]:
         image = image_of(job.program)
         isa = f"--isa={ISA_STRING}_zvl{job.machine.get('vector', {}).get('vlen', 256)}b"
-        options = (isa, "--misaligned") if self._has_misaligned_option else (f"{isa}_zicclsm",)
+        options = [isa, "--misaligned"] if self._has_misaligned_option else [f"{isa}_zicclsm"]
         variables |= {
             "RVMOD_SPIKE_TABLE": self.library_for(job),
             "RVMOD_SPIKE_START": _start(image, job.max_cycles),
@@ -196,10 +201,7 @@ class Spike(Engine):
             most_memory=_HOST_MEMORY,
             echo=echo,
         )
-        report, ending = (
-            json.loads(file.read_text()) if file.exists() else {}
-            for file in (folder / "report.json", folder / "ending.json")
-        )
+        report, ending = _left(folder / "report.json"), _left(folder / "ending.json")
         if report.get("stopped"):
             ending = {"message": system.text_from_hex(report["stopped"])}
         if not report or not ending:
