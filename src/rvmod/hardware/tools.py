@@ -13,7 +13,7 @@ from rvmod.toolchain import processes
 from rvmod.toolchain.cache import cached, file_digest
 from rvmod.toolchain.compilers import HOST_CXX
 
-YOSYS_REQUIREMENT = "pyosys>=0.70"
+YOSYS_REQUIREMENT = "pyosys==0.70"  # another version maps differently, and not as recorded
 
 _RUN_YOSYS = "from pyosys import libyosys as y; y.run_pass('script script.ys', y.Design())"
 _LINES_OF_ERROR = 6

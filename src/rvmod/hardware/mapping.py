@@ -1,0 +1,213 @@
+"""Maps a design onto a library's cells with Yosys and ABC, and times it with OpenSTA."""
+
+import gzip
+import json
+import re
+import shutil
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rvmod.errors import InputError, RunError
+from rvmod.hardware import tools
+from rvmod.hardware.designs import PARTS, Design
+from rvmod.hardware.flow import BARRED_CELLS, LOAD_FF, RECIPES, TO_GATES
+from rvmod.toolchain.cache import cached, file_digest
+
+DEFAULT_LIBERTY = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
+# It starts at a unit's inputs and ends in registers, so it is mapped once for all that use it.
+SHARED_PART = PARTS / "rvmod_product.sv"
+
+_BARRED = " ".join(f"-dont_use {pattern}" for pattern in BARRED_CELLS)
+_SAMPLE = """module sample(input clk, a, b, output reg q, output y);
+    always @(posedge clk) q <= a ^ b;
+    assign y = !a;
+endmodule
+"""
+
+
+@dataclass(frozen=True)
+class Library:
+    name: str
+    sha256: str  # of the file as it was given
+    folder: Path  # holds cells.lib, and what was learnt of it
+
+    @property
+    def cells(self) -> Path:
+        return self.folder / "cells.lib"
+
+
+@dataclass(frozen=True)
+class Mapped:
+    recipe: str
+    shared_recipe: str
+    netlists: tuple[Path, ...]
+    area: float  # in the library's unit
+    paths_ns: dict[str, float]  # by register: the least period that the paths into it allow
+    critical_path: Path  # OpenSTA's report
+
+    @property
+    def path_ns(self) -> float:
+        return max(self.paths_ns.values())
+
+
+def _copy_plain(liberty: Path, target: Path) -> None:
+    with (gzip.open if liberty.suffix.lower() == ".gz" else open)(liberty, "rb") as source:
+        target.write_bytes(source.read())
+
+
+def _try_library(folder: Path) -> None:
+    """Maps a flip-flop and two gates, which also names the inverter that drives ABC's inputs."""
+    (folder / "sample.v").write_text(_SAMPLE)
+    commands = [
+        "read_liberty -lib cells.lib",
+        "read_verilog sample.v",
+        "proc; techmap; opt_clean",
+        f"dfflibmap -liberty cells.lib {_BARRED}",
+        f"abc -liberty cells.lib {_BARRED} -script +strash;map,-a",
+        "opt_clean; tee -q -o inverter.json stat -json w:y %ci1",
+    ]
+    tools.yosys(commands, folder)
+    (inverter,) = _statistics(folder / "inverter.json")["num_cells_by_type"]
+    (folder / "abc.constr").write_text(f"set_driving_cell {inverter}\nset_load {LOAD_FF}\n")
+
+
+def open_library(liberty: Path | None = None) -> Library:
+    if liberty is None and not DEFAULT_LIBERTY.is_file():
+        raise InputError(
+            "the default cell library is not installed. Run `make synth-tools`, install Debian's "
+            "qflow-tech-osu018, or name a Liberty file with --liberty."
+        )
+    path, version = liberty or DEFAULT_LIBERTY, tools.yosys_version()
+    try:
+        sha256 = file_digest(path)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from error
+
+    def build(folder: Path) -> None:
+        try:
+            _copy_plain(path, folder / "cells.lib")
+            _try_library(folder)
+        except (RunError, gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(
+                f"{path.name} is not a Liberty library that can be used; it needs timed logic "
+                f"gates, a buffer and a D flip-flop. {error}"
+            ) from error
+
+    folder = cached("libraries", (version, sha256, BARRED_CELLS, LOAD_FF), build)
+    return Library(path.name.removesuffix(".gz").removesuffix(".lib"), sha256, folder)
+
+
+def _statistics(path: Path) -> dict[str, Any]:
+    (module,) = json.loads(path.read_text())["modules"].values()
+    return dict(module)
+
+
+def _stage_files(folder: Path, library: Library, sources: Sequence[Path]) -> None:
+    """Under plain names, since Yosys splits its commands at spaces."""
+    for path in (library.cells, library.folder / "abc.constr"):
+        (folder / path.name).symlink_to(path)
+    for path in sources:
+        shutil.copyfile(path, folder / path.name)
+
+
+def _netlist(design: Design, library: Library, recipe: str) -> Path:
+    """The folder with netlist.v and area.json, which leave out the shared part."""
+
+    def build(folder: Path) -> None:
+        _stage_files(folder, library, design.sources)
+        (folder / "abc.script").write_text("\n".join(RECIPES[recipe]) + "\n")
+        options = [f"-G {name}={value}" for name, value in design.parameters.items()]
+        if design.file != SHARED_PART:
+            options.append(f"--blackboxed-module {SHARED_PART.stem}")
+        options += [path.name for path in design.sources]
+        commands = [
+            f"read_slang -j 1 --no-implicit-memories --top {design.top} {' '.join(options)}",
+            *TO_GATES,
+            "rename -wire -suffix .ff t:$_DFF_*",
+            f"dfflibmap -liberty cells.lib {_BARRED}",
+            f"abc -liberty cells.lib {_BARRED} -constr abc.constr -script abc.script",
+            "opt_clean -purge",
+            "tee -q -o area.json stat -liberty cells.lib -json",
+            "write_verilog -noattr -noexpr -nohex -nodec -simple-lhs netlist.v",
+        ]
+        (folder / "yosys.log").write_text(tools.yosys(commands, folder))
+        netlist = folder / "netlist.v"  # the shared part's netlist takes no parameters
+        netlist.write_text(re.sub(r"#\(.*?\n *\)", "", netlist.read_text(), flags=re.DOTALL))
+
+    flow = (tools.yosys_version(), TO_GATES, RECIPES[recipe], library.folder.name)
+    return cached("netlists", (*flow, design.digest), build)
+
+
+def _surroundings(design: Design) -> str:
+    """The core's side: a register before every input, so that the first stage is timed whole."""
+    inputs = {"rst": 1, "in_valid": 1, "out_ready": 1, **design.inputs}
+    outputs = {"in_ready": 1, "out_valid": 1, **design.outputs}
+    ports = [f"input [{bits - 1}:0] next_{name}" for name, bits in inputs.items()]
+    ports += [f"output [{bits - 1}:0] {name}" for name, bits in outputs.items()]
+    lines = [f"module timed(input clk, {', '.join(ports)});"]
+    for name, bits in inputs.items():
+        lines.append(f"reg [{bits - 1}:0] {name}; always @(posedge clk) {name} <= next_{name};")
+    connections = ", ".join(f".{name}({name})" for name in ("clk", *inputs, *outputs))
+    return "\n".join([*lines, f"{design.top} unit({connections});", "endmodule", ""])
+
+
+def _timed(design: Design, library: Library, netlists: Sequence[Path]) -> Path:
+    surroundings = _surroundings(design)
+    timing = [
+        "read_liberty cells.lib",
+        "set_cmd_units -time ns",
+        "read_verilog netlist.v",
+        "read_verilog timed.v",
+        "link_design timed",
+        "create_clock -name clk -period 0 clk",
+        "report_checks -digits 3 -fields {capacitance slew} > critical-path.txt",
+        "set ends [open ends.txt w]",
+        "foreach end [find_timing_paths -group_count 1000000] "
+        '{ puts $ends "[get_full_name [[$end vertex] pin]] [$end slack]" }',
+        "close $ends",
+    ]
+
+    def build(folder: Path) -> None:
+        _stage_files(folder, library, ())
+        (folder / "netlist.v").write_text("".join(path.read_text() for path in netlists))
+        (folder / "surroundings.v").write_text(surroundings)
+        commands = [
+            "read_verilog surroundings.v",
+            "proc; simplemap",
+            f"dfflibmap -liberty cells.lib {_BARRED}",
+            "opt_clean -purge",
+            "write_verilog -noattr -noexpr -simple-lhs timed.v",
+        ]
+        tools.yosys(commands, folder)
+        log = tools.opensta(timing, folder)
+        ends = folder / "ends.txt"
+        if not (ends.is_file() and ends.read_text()) or "Error" in log:
+            raise RunError(f"OpenSTA could not time {design.top}: {log.strip()[:300]}", log)
+
+    inputs = (tools.opensta_version(), surroundings, timing, *map(file_digest, netlists))
+    return cached("timings", (*inputs, library.sha256), build)
+
+
+def _paths_by_register(folder: Path) -> dict[str, float]:
+    paths: dict[str, float] = {}
+    for line in (folder / "ends.txt").read_text().splitlines():
+        pin, slack = line.split()
+        register = pin.replace("\\", "").removeprefix("unit/").rpartition("/")[0].partition("[")[0]
+        register = register.removesuffix(".ff")
+        paths[register] = max(paths.get(register, 0), round(-float(slack) * 1e9, 3))
+    return paths
+
+
+def map_design(design: Design, library: Library, recipe: str, shared_recipe: str) -> Mapped:
+    folders = [_netlist(design, library, recipe)]
+    if SHARED_PART in design.sources:
+        shared = Design(SHARED_PART, {"WIDTH": design.parameters["WIDTH"]})
+        folders.append(_netlist(shared, library, shared_recipe))
+    netlists = tuple(folder / "netlist.v" for folder in folders)
+    area = sum(_statistics(folder / "area.json")["area"] for folder in folders)
+    timed = _timed(design, library, netlists)
+    report = timed / "critical-path.txt"
+    return Mapped(recipe, shared_recipe, netlists, area, _paths_by_register(timed), report)

@@ -1,0 +1,192 @@
+"""Measures circuits against the yardstick, whose slowest stage is the clock and whose area is 1."""
+
+import itertools
+import json
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from rvmod.documents import chosen
+from rvmod.errors import InputError
+from rvmod.hardware import flow, tools
+from rvmod.hardware.cases import Behaviour, behaviour_of, seeded_cases
+from rvmod.hardware.catalog import CIRCUITS, EXTENSIONS, YARDSTICK
+from rvmod.hardware.described import circuit_of
+from rvmod.hardware.designs import PARTS, Design
+from rvmod.hardware.flow import RECIPES
+from rvmod.hardware.mapping import Library, Mapped, map_design
+from rvmod.hardware.measurements import PROVENANCE, Measurement
+from rvmod.hardware.records import RECORDED
+from rvmod.hardware.simulation import simulate
+from rvmod.isa.description import load_instructions
+from rvmod.isa.instruction import InstructionSet
+from rvmod.toolchain import processes
+from rvmod.toolchain.cache import digest
+
+CHECKED_CASES = 20_000
+_REGISTER = Design(PARTS / "rvmod_register.sv", {}, {"a": 1}, {"result": 1})
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    design: Design
+    behaviours: list[Behaviour]
+    stages: int = 1
+    is_pipelined: bool = True
+    unit: str = ""  # only of a described instruction, whose registers are not yet placed
+    is_vector: bool = False
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What a library's figures are measured against."""
+
+    yardstick: Mapped
+    register: Mapped  # one bit with its enable, and no logic
+
+    def cycles(self, path_ns: float, stages: int) -> int:
+        """If logic of that depth could be cut evenly, with a register after each piece."""
+        overhead = self.register.path_ns
+        pieces = stages * (path_ns - overhead) / (self.yardstick.path_ns - overhead)
+        return max(math.ceil(pieces), 1)
+
+
+@dataclass(frozen=True)
+class Synthesised:
+    candidate: Candidate
+    mapped: Mapped
+    measurement: Measurement
+
+
+def shipped_candidate(name: str) -> Candidate:
+    circuit = CIRCUITS[name]
+    behaviours = [behaviour_of(each, circuit.domain) for each in circuit.operations]
+    return Candidate(name, circuit.design(), behaviours, circuit.stages, circuit.is_pipelined)
+
+
+def candidates(names: Sequence[str], described: InstructionSet) -> list[Candidate]:
+    """The yardstick, then what is named: by default the user's instructions, or else every shipped
+    circuit. A user's instruction hides a circuit of its name."""
+    built = {each.name: each.source for each in load_instructions(EXTENSIONS).instructions}
+    instructions = {each.name: each for each in described.instructions}
+    own = [name for name, each in instructions.items() if built.get(name) != each.source]
+    if YARDSTICK in own:
+        raise InputError(f'an instruction named "{YARDSTICK}" would hide the yardstick; rename it.')
+    choices = list(dict.fromkeys([*CIRCUITS, *instructions]))
+    wanted = [chosen("circuit or instruction", name, choices) for name in names] or own or CIRCUITS
+    found = []
+    for name in dict.fromkeys([YARDSTICK, *wanted]):
+        if name in CIRCUITS and name not in own:
+            found.append(shipped_candidate(name))
+        else:
+            each = instructions[name]
+            design, behaviour = circuit_of(each, described.state)
+            found.append(Candidate(name, design, [behaviour], 1, True, each.unit, each.is_vector))
+    return found
+
+
+def _speed_then_area(mapped: Mapped) -> tuple[float, float]:
+    return mapped.path_ns, mapped.area
+
+
+def yardstick_identity(library: Library) -> str:
+    """Of everything that decides which recipes give the fastest yardstick."""
+    design = CIRCUITS[YARDSTICK].design()
+    return digest(design.digest, flow.DIGEST, tools.yosys_version(), library.sha256)
+
+
+def _recipes_to_try(library: Library) -> list[tuple[str, str]]:
+    """For the yardstick and for its shared part. A record of the same search spares it."""
+    for path in RECORDED.glob(f"*/{PROVENANCE}"):
+        record = json.loads(path.read_text())
+        if record["yardstick"] == yardstick_identity(library):
+            return [tuple(record["yardstick_recipes"])]
+    alike_first = sorted(itertools.product(RECIPES, RECIPES), key=lambda pair: pair[0] != pair[1])
+    return list(alike_first)  # so that parallel jobs do not wait for the same mapping
+
+
+def _scale(library: Library, pool: ThreadPoolExecutor) -> Scale:
+    """The yardstick gets its fastest mapping, which makes the clock as hard to meet as it can."""
+    design = CIRCUITS[YARDSTICK].design()
+    mappings = pool.map(lambda pair: map_design(design, library, *pair), _recipes_to_try(library))
+    first = next(iter(RECIPES))
+    return Scale(min(mappings, key=_speed_then_area), map_design(_REGISTER, library, first, first))
+
+
+def _best_mapping(candidate: Candidate, library: Library, scale: Scale) -> Mapped:
+    """The first that meets the clock, or else the fastest."""
+    if candidate.name == YARDSTICK:
+        return scale.yardstick
+    tried = []
+    for recipe in RECIPES:
+        tried.append(map_design(candidate.design, library, recipe, scale.yardstick.shared_recipe))
+        if tried[-1].path_ns <= scale.yardstick.path_ns:
+            break
+    if candidate.unit:
+        return min(tried, key=lambda each: (scale.cycles(each.path_ns, 1), each.area))
+    return min(tried, key=_speed_then_area)
+
+
+def measured(candidate: Candidate, mapped: Mapped, scale: Scale) -> Measurement:
+    meets_clock, design = mapped.path_ns <= scale.yardstick.path_ns, candidate.design
+    delay = candidate.stages if meets_clock else scale.cycles(mapped.path_ns, candidate.stages)
+    area = mapped.area
+    if candidate.is_pipelined:
+        carried = max(sum(design.inputs.values()), sum(design.outputs.values()))
+        area += (delay - candidate.stages) * carried * scale.register.area
+    return Measurement(
+        circuit=candidate.name,
+        delay=delay,
+        interval=1 if candidate.is_pipelined else delay,
+        area=round(area / scale.yardstick.area, 3),
+        path_ns=mapped.path_ns,
+        basis="measured" if meets_clock and not candidate.unit else "estimated",
+        unit=candidate.unit,
+        is_vector=candidate.is_vector,
+        stages=candidate.stages,
+        cell_area=round(mapped.area),
+        slowest_register=max(mapped.paths_ns, key=mapped.paths_ns.__getitem__),
+        recipe=mapped.recipe,
+        design=design.digest,
+    )
+
+
+def require_tools() -> None:
+    """So that a missing one is named before the long work."""
+    tools.yosys_version()
+    tools.opensta_version()
+    tools.verilator_version()
+
+
+def check(candidate: Candidate) -> None:
+    design = candidate.design
+    simulate(design, seeded_cases(candidate.behaviours, design.inputs, CHECKED_CASES))
+
+
+def synthesise(
+    wanted: Sequence[Candidate], library: Library, jobs: int, progress: Callable[[int, int], None]
+) -> list[Synthesised]:
+    """Each circuit is simulated against its meaning before its figures count."""
+    progress(0, len(wanted))
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        scale = _scale(library, pool)
+
+        def one(candidate: Candidate) -> Synthesised:
+            check(candidate)
+            mapped = _best_mapping(candidate, library, scale)
+            return Synthesised(candidate, mapped, measured(candidate, mapped, scale))
+
+        done = []
+        for each in pool.map(one, wanted):
+            done.append(each)
+            progress(len(done), len(wanted))
+        return done
+    except BaseException:
+        pool.shutdown(wait=False, cancel_futures=True)
+        processes.kill_all()
+        raise
+    finally:
+        pool.shutdown()
