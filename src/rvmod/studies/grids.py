@@ -5,21 +5,19 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from rvmod.documents import Document, axis_named, flattened, listing, unknown
 from rvmod.errors import InputError
+from rvmod.hardware.records import ASSUMED, locate
 from rvmod.machine import CORES, GEOMETRY, NOT_PIPELINED, Machine
-from rvmod.studies.hardware import HARDWARE
 from rvmod.workloads.axes import numbers, one_of
 from rvmod.workloads.protocol import Axis, Value, Workload
 
 MOST_VALUES = 1_000_000
 
 # Every grid has these, whatever its workload, and then each value of the machine.
-COMMON_AXES = {
-    "core": Axis(one_of("core", CORES), CORES[0]),
-    "hardware": Axis(one_of("hardware", HARDWARE), HARDWARE[0]),
-}
+COMMON_AXES = {"core": CORES[0], "hardware": ASSUMED}
 
 Spans = Sequence[Sequence[Value]]  # for each written item, the values that it stands for
 
@@ -49,7 +47,7 @@ class WrittenGrid:
         return {axis: each for axis, each in self.values.items() if axis not in others}
 
     def common(self, axis: str) -> list[str]:
-        return list(map(str, self.values.get(axis, [COMMON_AXES[axis].default])))
+        return list(map(str, self.values.get(axis, [COMMON_AXES[axis]])))
 
     def size(self) -> int:
         try:
@@ -67,6 +65,13 @@ def _machine_values(axis: str, item: object) -> Sequence[Value]:
         return numbers(item)
     except ValueError as error:
         raise ValueError(f"{axis}: {error}") from error
+
+
+def _hardware(item: object, folder: Path) -> str:
+    try:
+        return locate(item, folder)
+    except ValueError as error:
+        raise ValueError(f"{str(error).rstrip('.')}.") from error
 
 
 def _workload_of(axes: Sequence[str], workloads: Sequence[Workload]) -> Workload:
@@ -98,7 +103,11 @@ def _read_grid(
         items[axis] = list(value) if isinstance(value, list | tuple | range) else [value]
         typed[axis] = key
     workload, spans = _workload_of(list(items), workloads), {}
-    declared = {**workload.axes, **COMMON_AXES}
+    declared = {
+        **workload.axes,
+        "core": Axis(one_of("core", CORES)),
+        "hardware": Axis(lambda item: [_hardware(item, workload.folder)]),
+    }
     for axis, each in items.items():
         if not each:
             raise ValueError(f"{axis} is an empty list, which leaves nothing to run.")

@@ -3,12 +3,13 @@
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from rvmod.engines.base import Engine
 from rvmod.errors import InputError
+from rvmod.hardware.records import ASSUMED, domains
 from rvmod.machine import affects, neighbours
-from rvmod.studies.hardware import HARDWARE, domains
 from rvmod.studies.platform import unit_of
 from rvmod.studies.study import MOST_CONFIGURATIONS, Configuration, Settings, Study
 from rvmod.workloads.protocol import Subject, Value
@@ -26,7 +27,7 @@ class Build(NamedTuple):
 
     @property
     def label(self) -> str:
-        made_for = [self.core, self.hardware != HARDWARE[0] and self.hardware]
+        made_for = [self.core, self.hardware != ASSUMED and Path(self.hardware).name]
         parts = [*filter(None, made_for), *(f"{key}={value}" for key, value in self.changes)]
         return (
             f"{self.subject.label} for {' '.join(map(str, parts))}" if parts else self.subject.label
@@ -85,6 +86,7 @@ class Plan:
         self.keys = study.platform.machine.axes
         self._traits: dict[Subject, _Traits] = {}
         self._changes = functools.lru_cache(maxsize=1 << 16)(self._changes_of)
+        self._domains = functools.cache(self._domains_of)
         if sensitivity and not engine.counts_cycles:
             raise InputError(f"--sensitivity needs cycles, which {engine.name} does not count.")
         self.variations = self._vary() if sensitivity else []
@@ -120,7 +122,7 @@ class Plan:
             essential = subject.essential()
             known = self._traits[subject] = _Traits(
                 self.engine.obstacle(subject.isa) or subject.obstacle(self.engine),
-                Build(essential, None, HARDWARE[0], ()),
+                Build(essential, None, ASSUMED, ()),
                 essential.follows(("core", "hardware", *self.keys.values())),
                 subject.reference,
             )
@@ -129,6 +131,10 @@ class Plan:
     def _changes_of(self, core: str, settings: Settings) -> Changes:
         changes = ((self.keys[axis], value) for axis, value in settings)
         return tuple(change for change in changes if affects(change[0], core))
+
+    def _domains_of(self, hardware: str) -> tuple[str, ...]:
+        units = self.study.platform.machine.units
+        return tuple(each for each in domains(hardware) if each.partition(":")[0] in units)
 
     def point_of(self, configuration: Configuration) -> Point | str:
         """Or why there is nothing to run."""
@@ -146,7 +152,7 @@ class Plan:
             )
         if not self.engine.counts_cycles:
             return Point(build, "minor", (), ())
-        return Point(build, core, changes, domains(hardware))
+        return Point(build, core, changes, self._domains(hardware))
 
     def reference_of(self, configuration: Configuration) -> Configuration | None:
         reference = self._traits_of(configuration.subject).reference

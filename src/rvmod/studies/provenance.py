@@ -6,9 +6,9 @@ from pathlib import Path
 
 from rvmod import __version__, paths
 from rvmod.documents import Document
+from rvmod.hardware.records import ASSUMED, domains, machine_changes
 from rvmod.machine import CORES, load_machine
 from rvmod.results.columns import DOCUMENTED, REQUIRED, SETTING, USUAL, Role
-from rvmod.studies.hardware import HARDWARE, domains, machine_changes
 from rvmod.studies.ledger import Ledger
 from rvmod.studies.platform import Platform, values_by_axis
 from rvmod.studies.rows import Rows
@@ -43,8 +43,11 @@ def identity_of(ledger: Ledger) -> Document:
         "machine_name": study.platform.machine_name,
         "machine": study.platform.machine.model_dump(),
         "hardware": {
-            name: {"sets": machine_changes(name), "domains": list(domains(name))}
-            for name in sorted({each.hardware for each in study.configurations} - {HARDWARE[0]})
+            study.hardware_name(name): {
+                "sets": machine_changes(name),
+                "domains": list(domains(name)),
+            }
+            for name in sorted({each.hardware for each in study.configurations} - {ASSUMED})
         },
         "instructions": list(study.platform.descriptions),
         "files": {},
@@ -77,7 +80,7 @@ def describe(rows: Rows, out: Path) -> Document:
         "axis_defaults": {
             core: {axis: study.platform.values[core][axis] for axis in axes}
             | study.optional_axes
-            | {"hardware": HARDWARE[0]}
+            | {"hardware": ASSUMED}
             for core in CORES
         },
         "metrics": rows.metrics,

@@ -10,10 +10,10 @@ from rvmod import paths
 from rvmod.documents import Document
 from rvmod.engines.opening import open_engine
 from rvmod.errors import InputError
+from rvmod.hardware.records import ASSUMED, HARDWARE, machine_changes
 from rvmod.results.files import PROVENANCE
 from rvmod.results.identity import Difference, differences
 from rvmod.results.rows import Results
-from rvmod.studies.hardware import HARDWARE, machine_changes
 from rvmod.studies.ledger import Ledger
 from rvmod.studies.plan import Plan
 from rvmod.studies.platform import stored_platform
@@ -42,7 +42,7 @@ def study_of_row(results: Results, row: Document, beside: Path, project: Path | 
     if found is None:
         raise InputError("the row names nothing to measure.")
     name, document = found
-    platform, hardware = stored_platform(known), row.get("hardware", HARDWARE[0])
+    platform, hardware = stored_platform(known), row.get("hardware", ASSUMED)
     from_circuit = machine_changes(hardware) if hardware in HARDWARE else {}
     axes = platform.machine.axes
     document["grid"] |= {"core": row["core"], "hardware": hardware}

@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from rvmod.documents import Document
+from rvmod.hardware.records import added_area
+from rvmod.machine import STANDARD_UNITS
 from rvmod.results.columns import DOCUMENTED, REQUIRED, SETTING, in_order, not_applicable
 from rvmod.results.comparisons import Comparison
 from rvmod.results.files import LOGS
 from rvmod.results.outcome import Outcome
-from rvmod.studies.hardware import added_area
 from rvmod.studies.ledger import Ledger
 from rvmod.studies.plan import Changes, Point
 from rvmod.studies.platform import unit_of
@@ -69,7 +70,7 @@ class Rows:
             **self._subject_columns(configuration.subject),
             "core": configuration.core,
             **{axis: settings.get(axis, usual[axis]) for axis in self.study.machine_axes},
-            "hardware": configuration.hardware,
+            "hardware": self.study.hardware_name(configuration.hardware),
         }
 
     def _outcome(self, configuration: Configuration) -> Outcome:
@@ -129,7 +130,9 @@ class Rows:
         if outcome.status == "ok":
             self._units.setdefault(run.subject, set()).add(outcome.units)
             if outcome.units is not None and run.subject.isa == "riscv":
-                row["added_area"] = self._area(*run[1:], outcome.units)
+                # A run tells only of described instructions, and stock vector lanes count too.
+                stock = STANDARD_UNITS & (run.subject.expected_units or frozenset())
+                row["added_area"] = self._area(*run[1:], outcome.units | stock)
         return (row | dict(part) for part in run.subject.rows(outcome))
 
     def of_study(self) -> Iterator[Document]:

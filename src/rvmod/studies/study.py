@@ -1,7 +1,8 @@
 """Study files: a union of grids, each the product of its lists."""
 
+import functools
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,11 +10,11 @@ from typing import NamedTuple
 from rvmod import paths
 from rvmod.documents import Document, axis_named, fold_keys, listing, read_document, unknown
 from rvmod.errors import InputError
+from rvmod.hardware.records import HARDWARE, machine_changes
 from rvmod.isa.description import locate
-from rvmod.machine import load_machine
+from rvmod.machine import CORES, load_machine
 from rvmod.results.columns import REQUIRED
 from rvmod.studies.grids import COMMON_AXES, WrittenGrid, check_machines, read_grids
-from rvmod.studies.hardware import machine_changes
 from rvmod.studies.platform import Platform, load_platform
 from rvmod.workloads.families import WORKLOADS
 from rvmod.workloads.protocol import Subject, Value, Workload
@@ -45,6 +46,10 @@ class Study:
     machine_axes: Sequence[str]  # those that the results show
     optional_axes: Document  # the workloads' that the results show, each with its default
 
+    def hardware_name(self, hardware: str) -> str:
+        """As rows show it: a folder of the user's is named from the study's."""
+        return hardware if hardware in HARDWARE else paths.location(Path(hardware), self.folder)
+
     def on_engine(self, fixed: Mapping[str, object]) -> "Study":
         """With the machine values that an engine cannot vary, so that results tell the truth."""
         for key, value in fixed.items():
@@ -69,30 +74,39 @@ def find_study(name: str) -> Path:
     return Path(name)
 
 
-def _circuit_settings(hardware: str, platform: Platform) -> dict[str, int]:
-    """A circuit may also serve units of extensions that this study does not have."""
-    changes = {axis_named(key): value for key, value in machine_changes(hardware).items()}
-    return {axis: value for axis, value in changes.items() if axis in platform.values["minor"]}
+def _circuit_settings(hardware: str, platform: Platform, units: Iterable[str] | None) -> Document:
+    """`units` are those that a subject's described instructions use. Where that is not known,
+    the machine has the circuit of every described instruction."""
+    used = {each.unit for each in platform.described.instructions} if units is None else units
+    changes = {axis_named(key): value for key, value in machine_changes(hardware, used).items()}
+    return {axis: value for axis, value in changes.items() if axis in platform.values[CORES[0]]}
 
 
-def _machines(grid: WrittenGrid, platform: Platform, core: str) -> Iterator[tuple[str, Settings]]:
-    usual, circuits = platform.values[core], {}
+def _check_hardware(grid: WrittenGrid, platform: Platform) -> None:
+    circuits = {each: _circuit_settings(each, platform, ()) for each in grid.common("hardware")}
+    for axis, values in grid.of_machine.items():
+        given = {settings.get(axis) for settings in circuits.values()}
+        if None not in given and given != set(values):
+            raise InputError(
+                f"{grid.place}: the hardware {listing(circuits)} sets {axis} itself. "
+                'Remove that axis, or add the hardware "assumed".'
+            )
+
+
+def _machines(
+    grid: WrittenGrid, platform: Platform, core: str, units: frozenset[str] | None
+) -> list[tuple[str, Settings]]:
+    usual = platform.values[core]
+    machines: list[tuple[str, Settings]] = []
     for hardware in grid.common("hardware"):
-        circuits[hardware] = _circuit_settings(hardware, platform)
-        varied = grid.of_machine | {axis: [value] for axis, value in circuits[hardware].items()}
+        circuit = _circuit_settings(hardware, platform, units)
+        varied = grid.of_machine | {axis: [value] for axis, value in circuit.items()}
         choices = [
             [() if value == usual[axis] else ((axis, value),) for value in varied[axis]]
             for axis in sorted(varied)
         ]
-        yield from ((hardware, sum(parts, ())) for parts in itertools.product(*choices))
-    for axis, values in grid.of_machine.items():
-        if all(axis in each for each in circuits.values()):
-            given = {each[axis] for each in circuits.values()}
-            if given != set(values):
-                raise InputError(
-                    f"{grid.place}: the hardware {listing(circuits)} sets {axis} itself. "
-                    'Remove that axis, or add the hardware "assumed".'
-                )
+        machines += ((hardware, sum(parts, ())) for parts in itertools.product(*choices))
+    return machines
 
 
 def _expand(
@@ -100,10 +114,11 @@ def _expand(
 ) -> Iterator[Configuration]:
     """In the order of the columns: by instruction set, then by core."""
     made = [subjects.setdefault(each, each) for each in grid.workload.subjects(grid.own)]
-    machines = {core: list(_machines(grid, platform, core)) for core in grid.common("core")}
+    machines = functools.cache(functools.partial(_machines, grid, platform))
     for _, group in itertools.groupby(made, lambda each: each.isa):
-        for core, subject in itertools.product(machines, group):
-            yield from (Configuration(subject, core, *machine) for machine in machines[core])
+        for core, subject in itertools.product(grid.common("core"), group):
+            for machine in machines(core, subject.expected_units):
+                yield Configuration(subject, core, *machine)
 
 
 def _check_keys(name: str, document: Document, workloads: Sequence[Workload]) -> None:
@@ -144,12 +159,15 @@ def make_study(
         )
     for grid in grids:
         check_machines(grid, platform.machine)
+        _check_hardware(grid, platform)
 
     subjects: dict[Workload, dict[Subject, Subject]] = {grid.workload: {} for grid in grids}
     expanded = (each for grid in grids for each in _expand(grid, platform, subjects[grid.workload]))
     configurations = list(dict.fromkeys(expanded))
     circuits = (
-        _circuit_settings(each, platform) for grid in grids for each in grid.common("hardware")
+        _circuit_settings(each, platform, None)
+        for grid in grids
+        for each in grid.common("hardware")
     )
     shown = [
         *(axis for axis in REQUIRED if axis in platform.machine.axes),
