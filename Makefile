@@ -11,7 +11,7 @@ ifeq ($(origin GEM5),environment)
 sim-sweep: ENGINE = --engine model
 endif
 
-.PHONY: help sim-sweep test bench library install spike-check binutils lint packages
+.PHONY: help sim-sweep test bench library install spike-check binutils synth synth-tools lint packages
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -22,7 +22,7 @@ sim-sweep: .venv/installed ## Run a study and report [STUDY=paper] [OUT=dir] [GE
 	@$(RVMOD) report "$(OUT)"
 
 test: .venv/installed-dev ## Run the tests, with gem5 if $GEM5 names it or it is on PATH
-	@scripts/install-packages x86 test native spike binutils binutils-source
+	@scripts/install-packages x86 test native spike binutils binutils-source synth
 	.venv/bin/pytest -n auto
 
 bench: .venv/installed ## Time the native kernels beside GMP and OpenSSL, into results/bench
@@ -47,8 +47,15 @@ binutils: .venv/installed ## Build as and objdump with the extension [ISA=file] 
 		$(if $(BINUTILS_SOURCE),"$(BINUTILS_SOURCE)",/usr/src/binutils/binutils-*.tar.*) \
 		build/binutils $(foreach file,$(ISA),--isa "$(file)")
 
+synth: synth-tools ## Measure the circuits, into results/synth [ISA=file] [LIBERTY=file] [JOBS=n]
+	@$(RVMOD) synth --out results/synth $(foreach file,$(ISA),--isa "$(file)") \
+		$(if $(LIBERTY),--liberty "$(LIBERTY)") $(if $(JOBS),--jobs "$(JOBS)")
+
+synth-tools: .venv/installed-synth ## Install Yosys, OpenSTA, Verilator and the cell library
+	@scripts/install-packages synth
+
 lint: .venv/installed-dev ## Run the linters and the type checker
-	@scripts/install-packages test native lint
+	@scripts/install-packages test native lint synth
 	scripts/lint
 
 packages:
@@ -58,6 +65,10 @@ packages:
 	@echo "Setting up the Python environment in .venv"
 	@$(PYTHON) -m venv .venv
 	@.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/installed-synth: .venv/installed
+	@.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[synth]'
 	@touch $@
 
 .venv/installed-dev: .venv/installed

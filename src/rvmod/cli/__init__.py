@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from rvmod import __version__
-from rvmod.cli import calc, doctor, native, patch, report, results, run, sweep, validate
+from rvmod.cli import calc, doctor, native, patch, report, results, run, sweep, synth, validate
 from rvmod.errors import RvmodError
 
 INTERRUPTED = 130
@@ -26,6 +26,7 @@ app.command()(results.merge)
 app.command()(results.replay)
 app.command(cls=run.RunCommand)(run.run)
 app.command()(validate.validate)
+app.command()(synth.synth)
 app.command()(patch.patch)
 app.command()(patch.intrinsics)
 app.command()(native.params)

@@ -70,6 +70,22 @@ def _gem5() -> str:
     return f"{gem5.binary}, {gem5.version}, patched, for {' and '.join(gem5.isas)}"
 
 
+def _synthesis() -> list[_Piece]:
+    from rvmod.hardware import tools
+    from rvmod.hardware.mapping import DEFAULT_LIBERTY
+
+    def cells() -> str | None:
+        return str(DEFAULT_LIBERTY) if DEFAULT_LIBERTY.is_file() else None
+
+    pip = f"{sys.executable} -m pip install {tools.YOSYS_REQUIREMENT}"
+    return [
+        _Piece("Yosys", "synth", tools.yosys_version, pip),
+        _Piece("OpenSTA", "synth", tools.opensta_version, _apt("opensta")),
+        _Piece("Verilator", "synth and --circuit", tools.verilator_version, _apt("verilator")),
+        _Piece("the cell library", "synth without --liberty", cells, _apt("qflow-tech-osu018")),
+    ]
+
+
 def _pieces() -> list[_Piece]:
     from rvmod.engines.spike import find_spike, install_command
     from rvmod.toolchain.compilers import HOST_C, HOST_CXX, RISCV, X86
@@ -88,6 +104,7 @@ def _pieces() -> list[_Piece]:
         _Piece("gem5", "--engine gem5", _gem5, gem5_fix),
         _Piece("Spike", "--engine spike", lambda: str(find_spike()), install_command()),
         _Piece("dtc", "--engine spike", lambda: shutil.which("dtc"), _apt("device-tree-compiler")),
+        *_synthesis(),
         _Piece("Dask", "--scheduler", dask, f"{sys.executable} -m pip install distributed"),
         _Piece(
             "setpriv",
