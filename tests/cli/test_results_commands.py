@@ -96,6 +96,14 @@ def test_compare_pairs_configurations_and_names_what_differs(tmp_path):
     assert after > before
 
 
+def test_merged_rows_replay_each_with_its_own_studys_files(tmp_path):
+    plain = swept(tmp_path / "a", "channels = 1")
+    own = swept(tmp_path / "b", 'channels = 1\nword = "mine.h"')
+    (plain / "mine.h").unlink()
+    assert rvmod("merge", plain, own, "--out", tmp_path / "both").returncode == 0
+    assert rvmod("replay", tmp_path / "both", 2).returncode == 0
+
+
 def test_provenance_of_a_later_format_is_refused(tmp_path):
     folder = swept(tmp_path / "a", "channels = 1")
     written(folder / "provenance.json", json.dumps({"format_version": 99}))

@@ -65,10 +65,13 @@ def describe(rows: Rows, out: Path) -> Document:
     study = rows.study
     axes = dict.fromkeys([*study.machine_axes, *(each.axis for each in rows.plan.variations)])
     names = dict.fromkeys(subject.name for each in study.subjects.values() for subject in each)
+    identity = identity_of(rows.ledger)
     return {
         "study": study.name,
-        **identity_of(rows.ledger),
-        "folders": dict.fromkeys(names, paths.location(study.folder, out.resolve())),
+        **identity,
+        "folders": dict.fromkeys(
+            [*names, *identity["files"]], paths.location(study.folder, out.resolve())
+        ),
         "machine_changes": _machine_changes(study.platform),
         "axes": [
             name

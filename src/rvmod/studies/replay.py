@@ -49,7 +49,9 @@ def study_of_row(results: Results, row: Document, beside: Path, project: Path | 
     document["grid"] |= {
         axis: row[axis] for axis in row if axis in axes and axes[axis] not in from_circuit
     }
-    stored = known.get("folders", {}).get(name)
+    # Merged studies may share a kernel, but a file of the user's is found from its own study.
+    own = next((row[axis] for axis in results.axes if row[axis] in known["files"]), name)
+    stored = known.get("folders", {}).get(own)
     folder = project or (paths.locate(stored, beside) if stored else Path())
     try:
         return make_study(
