@@ -7,6 +7,7 @@ import itertools
 import struct
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from rvmod.building.builder import Builder
 from rvmod.engines.base import Engine, Job
@@ -17,6 +18,7 @@ from rvmod.errors import RunError
 from rvmod.isa.description import Instruction, InstructionSet
 from rvmod.isa.meaning import FIELDS
 from rvmod.machine import CORES, Machine, load_machine
+from rvmod.toolchain.cache import digest, file_digest
 
 SHORT, LONG = 16, 64
 TOLERANCE = 0.2  # cycles a link; a wrong delay is off by at least one
@@ -113,6 +115,11 @@ def measure(
         (chain.name, chain.expected(resolved), (long - short) / (LONG - SHORT))
         for chain, (short, long) in zip(chains, pairs, strict=True)
     ]
+
+
+def identity() -> str:
+    own = Path(__file__)
+    return digest(*map(file_digest, [own, *sorted(own.parent.glob("*chains.py"))]))
 
 
 def check(engine: Engine, isa: str) -> None:

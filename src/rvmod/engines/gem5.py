@@ -127,7 +127,7 @@ class Gem5(Engine):
         for isa in sorted(isas):
             self._require(isa)
         for isa in sorted(isas):
-            inputs = [self.identity, isa, file_digest(Path(calibration.__file__))]
+            inputs = [self.identity, isa, calibration.identity()]
             cached("gem5-calibration", inputs, functools.partial(self._calibrate, isa))
 
     def _calibrate(self, isa: str, _folder: Path) -> None:
