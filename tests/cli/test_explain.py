@@ -31,10 +31,14 @@ def program(tmp_path):
     return written(tmp_path / "program.c", PROGRAM)
 
 
+def explained(model, job, folder):
+    ending = model.observe(job, folder)
+    return ending.run(), summarise(ending.summary["explanation"], job, ending.summary["cycles"])
+
+
 def test_each_function_is_charged_to_what_holds_it_back(model, core, tmp_path):
     job = Job(build(model, PROGRAM), "riscv", core, load_machine().resolved(core), 10**8)
-    ended, noted = model.explain(job, tmp_path)
-    explanation = summarise(noted, job, ended.cycles)
+    ended, explanation = explained(model, job, tmp_path)
     charges = {
         name: dict(zip(explanation.causes, counts, strict=False))
         for name, counts in explanation.by_function.items()
@@ -147,8 +151,7 @@ def test_neighbouring_stores_are_charged_to_memory_ordering(model, tmp_path):
     for size in (16, 1):
         machine = load_machine().resolved("o3", {"o3.ordering_bytes": size})
         job = Job(build(model, source), "riscv", "o3", machine, 10**8)
-        ended, noted = model.explain(job, tmp_path)
-        explanation = summarise(noted, job, ended.cycles)
+        ended, explanation = explained(model, job, tmp_path)
         shares.append(explanation.total[explanation.causes.index("memory ordering")] / ended.cycles)
     assert shares[0] > 0.5 > 0.05 > shares[1]
 

@@ -82,10 +82,6 @@ def build_program(project: Project, sources: Sequence[Path], flags: Sequence[str
     return Built(program.path, program.read.union(*(part.read for part in parts)))
 
 
-def user_program(path: Path, builder: Builder, flags: Sequence[str] = ()) -> Path:
-    return program_of([path], builder, flags)
-
-
 def program_of(files: Sequence[Path], builder: Builder, flags: Sequence[str] = ()) -> Path:
     """Sources to build, or one ELF file to check."""
     for file in files:

@@ -43,14 +43,14 @@ def _observed(model: Model, plan: Planned, wanted: Wanted, echo: Echo | None) ->
     """A run that is stopped has an explanation too, of as far as it got."""
     with tempfile.TemporaryDirectory(prefix="rvmod-") as name:
         folder = Path(name)
-        outcome = model.observe(plan.job, folder, wanted.trace_length if wanted.trace else 0, echo)
+        ending = model.observe(plan.job, folder, wanted.trace_length if wanted.trace else 0, echo)
         if wanted.trace:
             write_konata(folder / "timeline", plan.job, model.described, wanted.trace)
         try:
-            result: Run | RunError = outcome.run()
+            result: Run | RunError = ending.run()
         except RunError as error:
             result = error
-    summary, regions = outcome.summary, list(system.regions_in(outcome.summary["regions"]))
+    summary, regions = ending.summary, list(system.regions_in(ending.summary["regions"]))
     if not wanted.explain:
         return Ended(plan, result)
     explanation = summarise(summary["explanation"], plan.job, summary["cycles"], regions)

@@ -5,10 +5,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from rvmod import paths
 from rvmod.documents import Document
 from rvmod.errors import RunError
+from rvmod.isa import vector_units
 from rvmod.isa.description import InstructionSet
-from rvmod.isa.generate import instruction_library
+from rvmod.isa.generate import INCLUDE, instruction_library, table_source
+from rvmod.toolchain.cache import digest, file_digest, sources_digest
 from rvmod.toolchain.processes import Command, Echo
 
 
@@ -62,6 +65,16 @@ class CycleLimitError(RunError):
     """The program was still running at its job's limit."""
 
 
+def shared_code(*modules: str) -> str:
+    """A digest of the code that every engine's answers rest on, and of these modules here."""
+    python = (Path(__file__).with_name(f"{name}.py") for name in ("base", "system", *modules))
+    return digest(
+        sources_digest(INCLUDE),
+        sources_digest(paths.MODEL / "os"),
+        *map(file_digest, [*python, Path(vector_units.__file__)]),
+    )
+
+
 class Engine(ABC):
     name: str
     version: str
@@ -76,6 +89,9 @@ class Engine(ABC):
         self.library = instruction_library(described)
         self.instruction_units = [each.unit for each in described.instructions]
         self._libraries: dict[tuple[str, ...], Path] = {(): self.library}
+
+    def _identify(self, *own: object) -> str:
+        return digest(*own, self.described, table_source(self.described))
 
     def library_for(self, job: Job) -> Path:
         """The instruction table, with the job's domains."""

@@ -11,13 +11,13 @@ from pathlib import Path
 from rvmod import paths
 from rvmod.documents import Document
 from rvmod.engines import calibration, system
-from rvmod.engines.base import CycleLimitError, Engine, Job, Run
+from rvmod.engines.base import CycleLimitError, Engine, Job, Run, shared_code
 from rvmod.errors import InputError, RunError
 from rvmod.isa.description import InstructionSet
 from rvmod.isa.vector_units import with_beats
 from rvmod.machine.description import declaration
 from rvmod.toolchain import processes
-from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
+from rvmod.toolchain.cache import cached, file_digest, sources_digest
 
 SCRIPT = paths.GEM5_CONFIGS / "simulate.py"
 OLDEST_VERSION = 24
@@ -79,7 +79,7 @@ class Gem5(Engine):
         super().__init__(described)
         self.binary = binary
         build = [file_digest(binary), sources_digest(SCRIPT.parent, [".py"])]
-        self.identity = digest(*build, system.identity(), described)
+        self.identity = self._identify(*build, shared_code("gem5"))
         answer = cached("gem5-capabilities", build, self._ask_capabilities) / "summary.json"
         capabilities = json.loads(answer.read_text())
         self.version, self.isas = capabilities["version"], capabilities["isas"]

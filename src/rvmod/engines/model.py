@@ -9,7 +9,7 @@ from pathlib import Path
 from rvmod import __version__, paths
 from rvmod.documents import Document, flattened
 from rvmod.engines import system
-from rvmod.engines.base import CycleLimitError, Engine, Job, Run
+from rvmod.engines.base import CycleLimitError, Engine, Job, Run, shared_code
 from rvmod.engines.validated import outside_validated_range
 from rvmod.errors import InputError, RunError
 from rvmod.isa.description import InstructionSet
@@ -40,7 +40,7 @@ def build_model(flags: Sequence[str] = FAST, main: Path = MAIN) -> Path:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Ending:
     """How the model ended, whether or not the program did."""
 
     summary: Document
@@ -71,9 +71,9 @@ class Model(Engine):
     def __init__(self, described: InstructionSet, flags: Sequence[str] = FAST) -> None:
         super().__init__(described)
         self.binary = build_model(flags)
-        sources = sources_digest(paths.MODEL)
+        sources = digest(sources_digest(paths.MODEL), shared_code("model"))
         self.version = f"rvmod {__version__} ({sources[:8]})"
-        self.identity = digest(sources, described)
+        self.identity = self._identify(sources)
 
     def caveat(self, job: Job) -> str:
         return outside_validated_range(job.machine, job.core)
@@ -81,13 +81,9 @@ class Model(Engine):
     def run_in(self, job: Job, folder: Path, echo: processes.Echo | None = None) -> Run:
         return self._run(job, folder, {}, echo).run()
 
-    def explain(self, job: Job, folder: Path, trace_length: int = 0) -> tuple[Run, Document]:
-        outcome = self.observe(job, folder, trace_length)
-        return outcome.run(), outcome.summary["explanation"]
-
     def observe(
         self, job: Job, folder: Path, trace_length: int = 0, echo: processes.Echo | None = None
-    ) -> Outcome:
+    ) -> Ending:
         """Notes where the cycles went, and leaves a trace's times in `timeline`."""
         wanted: Document = {"explain": 1}
         if trace_length:
@@ -109,7 +105,7 @@ class Model(Engine):
         settings |= {"fast_forward": 1} if job.fast_forward else {}
         return [self.binary, *(f"{key}={value}" for key, value in settings.items())]
 
-    def _run(self, job: Job, folder: Path, extra: Document, echo: processes.Echo | None) -> Outcome:
+    def _run(self, job: Job, folder: Path, extra: Document, echo: processes.Echo | None) -> Ending:
         finished = processes.run(
             self.command(job, folder, extra),
             timeout=job.timeout(_SLOWEST_CYCLES_PER_SECOND),
@@ -122,4 +118,4 @@ class Model(Engine):
                 raise InputError(f"{job.program.name}: {message}.")
             raise RunError(message, finished.log, finished.stdout)
         summary = (folder / "summary.json").read_text(errors="replace")
-        return Outcome(json.loads(summary), finished, folder)
+        return Ending(json.loads(summary), finished, folder)

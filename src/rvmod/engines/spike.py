@@ -13,12 +13,12 @@ from pathlib import Path
 from rvmod.building.builder import Builder
 from rvmod.documents import Document
 from rvmod.engines import spike_plugin, system
-from rvmod.engines.base import CycleLimitError, Engine, Job, Run
+from rvmod.engines.base import CycleLimitError, Engine, Job, Run, shared_code
 from rvmod.engines.executables import Image, image_of
 from rvmod.errors import InputError, RunError
 from rvmod.isa.description import InstructionSet
 from rvmod.toolchain import processes
-from rvmod.toolchain.cache import cached, digest, file_digest
+from rvmod.toolchain.cache import cached, file_digest, sources_digest
 
 WHEEL = "spike==0.0.5.dev20"
 ISA_STRING = "rv64gcv_zba_zbb_zbc_zbs_zbkb_zbkc_zbkx_zkne_zknd_zknh_zicond_zcb_zicntr"
@@ -120,7 +120,8 @@ class Spike(Engine):
         self._has_misaligned_option = "--misaligned" in usage
         self._system = system.library()
         self.plugin = spike_plugin.build(binary)
-        self.identity = digest(self.plugin.parent.name, system.identity(), ISA_STRING, described)
+        hosting = sources_digest(spike_plugin.SOURCES, [".cc"])
+        self.identity = self._identify(file_digest(binary), hosting, shared_code("spike"))
         cached("spike-self-test", [self.plugin.parent.name, system.identity()], self._self_test)
 
     def _self_test(self, _folder: Path) -> None:
