@@ -61,10 +61,11 @@ def _mean(lines: Sequence[Line], over: str, is_main: bool) -> Line:
         for name, value in lines[0].facts.items()
         if all(line.facts.get(name) == value for line in lines)
     }
+    is_each_once = len({line.facts[over] for line in lines}) == len(lines)
     by_core = {
         core: [line.by_core[core][0] for line in lines]
         for core in CORE_NAMES
-        if all(core in line.by_core for line in lines)
+        if is_each_once and all(core in line.by_core for line in lines)
     }
     programs = list(dict.fromkeys(str(line.facts[PROGRAM]) for line in lines))
     return Line(facts | {over: MEAN}, is_main, by_core, programs)
@@ -94,7 +95,7 @@ def _means(lines: Sequence[Line]) -> list[Line]:
 
 def _table(survey: Survey, lines: Sequence[Line], with_cycles: bool) -> Table:
     legend = Legend([line.facts for line in lines], _ALWAYS)
-    everyone = len(survey.results.comparisons)
+    everyone = len({each.name for each in survey.results.comparisons})
     rows: list[list[Cell]] = []
     for line in lines:
         facts = dict(line.facts)
