@@ -11,6 +11,8 @@ from rvmod.analysis.table import Table
 
 
 class Figure(Protocol):
+    """It is drawn in another process, so it must pickle, as a plain dataclass does."""
+
     @property
     def name(self) -> str:
         """Of its files."""

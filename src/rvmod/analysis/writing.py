@@ -1,7 +1,10 @@
 """Writes a report's files: its tables, its figures and its pages."""
 
 import base64
+import multiprocessing
+import signal
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 from rvmod import paths
 from rvmod.analysis.labels import tally
 from rvmod.analysis.report import Report
-from rvmod.analysis.section import Section
+from rvmod.analysis.section import Figure, Section
 from rvmod.analysis.table import (
     Table,
     as_csv,
@@ -22,6 +25,7 @@ from rvmod.analysis.table import (
 )
 from rvmod.results.reports import FIGURES, PAGES, TABLES, begin_parts
 from rvmod.results.rows import Results
+from rvmod.toolchain.cores import available_cores
 
 _MOST_ROWS_ON_A_PAGE = 400
 _UNDATED = {"png": None, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
@@ -39,16 +43,27 @@ def write_tables(report: Report, out: Path) -> None:
             (folder / f"{table.name}.{suffix}").write_text(text, encoding="utf-8")
 
 
+def _write_figure(figure: Figure, engine: str, folder: Path) -> None:
+    # A fixed salt, so that the same results give the same file. A user's $ is no formula.
+    with matplotlib.rc_context({"svg.hashsalt": "rvmod", "text.parse_math": False}):
+        canvas = figure.draw()
+        for suffix, metadata in _UNDATED.items():
+            canvas.savefig(folder / f"{figure.name}.{suffix}", dpi=150, metadata=metadata)
+            canvas.set_layout_engine(None)  # one layout serves every format
+    (folder / f"{figure.name}.csv").write_text(as_csv(figure.data(), engine), "utf-8")
+
+
 def write_figures(report: Report, out: Path) -> None:
+    """Drawing is most of a report's time, so it takes every core."""
     folder = begin_parts(out, FIGURES, (figure.name for figure, _ in report.figures))
-    for figure, engine in report.figures:
-        # A fixed salt, so that the same results give the same file. A user's $ is no formula.
-        with matplotlib.rc_context({"svg.hashsalt": "rvmod", "text.parse_math": False}):
-            canvas = figure.draw()
-            for suffix, metadata in _UNDATED.items():
-                canvas.savefig(folder / f"{figure.name}.{suffix}", dpi=150, metadata=metadata)
-                canvas.set_layout_engine(None)  # one layout serves every format
-        (folder / f"{figure.name}.csv").write_text(as_csv(figure.data(), engine), "utf-8")
+    with ProcessPoolExecutor(
+        max(1, min(available_cores(), len(report.figures))),
+        multiprocessing.get_context("fork"),  # the workers then need not import matplotlib again
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_DFL),
+    ) as pool:
+        for written in [pool.submit(_write_figure, *each, folder) for each in report.figures]:
+            written.result()
 
 
 def _provenance(results: Results) -> Iterator[tuple[str, str]]:

@@ -112,7 +112,10 @@ def _table(survey: Survey, lines: Sequence[Line], with_cycles: bool) -> Table:
         headings += [f"{of}cycles on {name}" for name in names for of in ("baseline ", "")]
     points = [point for line in lines for found in line.by_core.values() for point in found]
     title = "Speedup over the baseline"
-    return Table("speedups", title, survey.caption(points), headings, rows, legend.notes)
+    notes = legend.notes
+    if any(line.facts.get(REGION) == MEAN for line in lines):
+        notes.append("The mean counts every marked region alike, however short or nested.")
+    return Table("speedups", title, survey.caption(points), headings, rows, notes)
 
 
 def _figure(survey: Survey, lines: Sequence[Line], table: Table) -> Bars:
