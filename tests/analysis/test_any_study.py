@@ -307,6 +307,25 @@ def test_page_opens_with_a_sentence_and_a_figure_and_users_text_stays_text(tmp_p
             assert (tmp_path / file).stat().st_size > 0
 
 
+def test_odd_names_of_regions_stay_apart_and_on_one_line(tmp_path):
+    rows = [
+        row(variant, count, region=region)
+        for region, fast in (("none", 1), ("two\nlines\x1b[2J", 2), ("total", 4))
+        for variant, count in (("stock", 8), ("new", fast))
+    ]
+    report = gather(results_of(rows))
+    assert [each["speedup on Minor"] for each in table(report, "speedups")][:3] == [8, 4, 2]
+    write_tables(report, tmp_path)
+    assert "| two lines " in (tmp_path / "tables" / "speedups.md").read_text()
+    assert "\x1b" not in screen(report, tmp_path)
+
+
+def test_results_without_cycles_say_so(tmp_path):
+    report = gather(results_of([row("stock", None), row("new", None, status="failed")]))
+    write_report(report, tmp_path)
+    assert "1 ok, 1 failed" in screen(report, tmp_path)
+
+
 def test_removing_a_report_takes_all_of_its_files_and_none_of_the_users(tmp_path):
     write_tables(delays({2: 500, 9: 900}), tmp_path)
     (tmp_path / "tables" / "mine.csv").write_text("mine")

@@ -8,7 +8,7 @@ import matplotlib.figure
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from rvmod.analysis.table import Table
+from rvmod.analysis.table import Table, one_line
 
 # Okabe and Ito's colours, each with its own marker so that a grey print still reads.
 COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -27,7 +27,7 @@ Place = int | str
 def new_canvas(title: str, source: str, height: float) -> matplotlib.figure.Figure:
     """With its title above and its source below."""
     canvas = matplotlib.figure.Figure(figsize=(_WIDTH, height), layout="constrained")
-    canvas.suptitle(textwrap.fill(title, 90), fontsize=11, parse_math=False)
+    canvas.suptitle(textwrap.fill(one_line(title), 90), fontsize=11, parse_math=False)
     canvas.supxlabel(textwrap.fill(source, 125), fontsize=8, color="#505050", parse_math=False)
     return canvas
 
@@ -40,7 +40,7 @@ def plain(axes: Axes, grid: str = "both") -> None:
 
 
 def _short(label: str) -> str:
-    return textwrap.fill(label, _LONGEST_LABEL, max_lines=2, placeholder=" ...")
+    return textwrap.fill(one_line(label), _LONGEST_LABEL, max_lines=2, placeholder=" ...")
 
 
 def _cut(source: str, count: int, most: int) -> str:

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from rvmod.analysis.report import Report
 from rvmod.analysis.section import Headline
-from rvmod.analysis.table import Table, print_grid, print_table
+from rvmod.analysis.table import Table, one_line, print_grid, print_table
 
 _LINES = 21  # with a sweep's own lines above them, a terminal of 24
 _FEWEST_ROWS = 4
@@ -34,7 +34,7 @@ def print_summary(report: Report, page: Path, console: Console) -> None:
 
     def show(headline: Headline | None, with_table: bool) -> None:
         if headline:
-            console.print(Text(headline.sentence, "bold"))
+            console.print(Text(one_line(headline.sentence), "bold"))
         if headline and headline.table and with_table:
             console.print()
             print_grid(_fitted(headline.table, spare), console)
@@ -44,7 +44,8 @@ def print_summary(report: Report, page: Path, console: Console) -> None:
     # There is room for one table.
     show(own, with_table=not (recorded and recorded.table))
     console.print()
-    console.print(Text("\n".join(notes[:-1])), end="\n" if notes[:-1] else "")
+    for note in notes[:-1]:
+        console.print(Text(one_line(note)))
     console.print(Text(notes[-1]), soft_wrap=True)
     if recorded:
         console.print()

@@ -39,7 +39,7 @@ def _named(comparison: Comparison, row: Row) -> str:
 
 def region_of(row: Row) -> str:
     """A workload that marks no regions is measured whole."""
-    return str(row["region"]) if applies(row.get("region")) else TOTAL
+    return str(row.get("region", TOTAL)) if applies(row.get("program")) else TOTAL
 
 
 def _against_baseline(

@@ -31,12 +31,17 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
 }
 
 
+def one_line(text: str) -> str:
+    """A user's name may hold a line break, or a code that a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
 def _shown(cell: Cell) -> str:
     if cell is None:
         return "–"
     if isinstance(cell, float):
         return f"{cell:.2f}"
-    return f"{cell:,}" if isinstance(cell, int) else cell
+    return f"{cell:,}" if isinstance(cell, int) else one_line(cell)
 
 
 @dataclass(frozen=True)
@@ -80,11 +85,11 @@ class Table:
 
 
 def escape_markdown(text: str) -> str:
-    return re.sub(r"([\\`*|<>\[\]&]|(?<!\w)_|_(?!\w))", r"\\\1", text)
+    return re.sub(r"([\\`*|<>\[\]&]|(?<!\w)_|_(?!\w))", r"\\\1", one_line(text))
 
 
 def escape_latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in text)
+    return "".join(_LATEX.get(character, character) for character in one_line(text))
 
 
 def print_grid(table: Table, console: Console) -> None:
