@@ -101,18 +101,16 @@ def _table(
     return Table(name, title, source, headings, rows, [note, *legend.notes])
 
 
-def _figure(ranked: Sequence[Sequence[Move]], table: Table) -> Bars:
+def _figure(ranked: Sequence[Sequence[Move]], reversing: set[str], table: Table) -> Bars:
     groups = {}
     for moves in [each for each in ranked[:_MOST_BARS] if each[0].size] or ranked[:1]:
         bars = {}
         for core, own in grouped(moves, lambda each: each.series.core).items():
-            ends = [0.0, *(each.percent for each in own)]
-            least, most = sorted((min(ends), max(ends)), key=abs)
-            value = own[0].after.row[_VALUE]
-            bars[CORE_NAMES[core]] = Bar(
-                least, most, f"{own[0].percent:+.1f}% at {value}" if most else ""
-            )
-        mark = " (reverses)" if any(each.reverses for each in moves) else ""
+            largest, ends = own[0], [0.0, *(each.percent for each in own)]
+            opposite = min(ends) if largest.percent > 0 else max(ends)
+            text = f"{largest.percent:+.1f}% at {largest.after.row[_VALUE]}" if largest.size else ""
+            bars[CORE_NAMES[core]] = Bar(opposite, largest.percent, text)
+        mark = " (reverses)" if moves[0].axis in reversing else ""
         groups[moves[0].axis + mark] = bars
     title = "The machine values that move the speedup most"
     return Bars("sensitivity", title, "range of the change in the speedup (%)", groups, table)
@@ -152,6 +150,7 @@ def sections(results: Results) -> Iterator[Section]:
     reversals = sorted(
         (each for each in every if each.reverses), key=lambda each: not survey.is_main(each.series)
     )
+    reversing = {each.axis for each in reversals}
     how = "Each value was changed alone, for the variant and its baseline alike."
     ranking = _table(
         survey,
@@ -159,10 +158,10 @@ def sections(results: Results) -> Iterator[Section]:
         "Machine values, by how far they move the speedup",
         [moves[0] for moves in ranked],
         f"{how} Its largest effect is shown, and whether it reverses any speedup of the study.",
-        lambda move: any(each.axis == move.axis for each in reversals),
+        lambda move: move.axis in reversing,
     )
     whole = _table(survey, "every-sensitivity", "Every change of the machine", every, how)
-    parts: list[Table | Figure] = [_figure(ranked, whole), ranking]
+    parts: list[Table | Figure] = [_figure(ranked, reversing, whole), ranking]
     if reversals:
         parts.append(_table(survey, "reversals", "Changes that reverse a speedup", reversals, how))
     findings = list(_findings(main, reversals))
