@@ -53,6 +53,7 @@ REQUIRED = {
 USUAL = {"reason": _REMARK, "modulus_bits": _NUMBER, "warning": _REMARK, "unreduced": COUNTED}
 # And these come last, after the study's other axes.
 FURTHER = {
+    **dict.fromkeys(("cold_cycles", "footprint_bytes"), COUNTED),
     "hardware": _NAME,
     "added_area": Column(Role.METRIC, Content.DECIMAL),
     **dict.fromkeys(("program", "variant", "region"), _NAME),

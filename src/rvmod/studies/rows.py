@@ -8,7 +8,7 @@ from pathlib import Path
 from rvmod.documents import Document
 from rvmod.hardware.records import added_area
 from rvmod.machine import STANDARD_UNITS
-from rvmod.results.columns import DOCUMENTED, REQUIRED, SETTING, in_order, not_applicable
+from rvmod.results.columns import DOCUMENTED, REQUIRED, SETTING, USUAL, in_order, not_applicable
 from rvmod.results.comparisons import Comparison
 from rvmod.results.files import LOGS
 from rvmod.results.outcome import Outcome
@@ -54,7 +54,7 @@ class Rows:
 
     def _further_metrics(self) -> list[str]:
         names = (name for outcome in self.ledger.outcomes() for name in outcome.metrics)
-        return sorted({name for name in names if name not in DOCUMENTED})
+        return sorted({name for name in names if name not in REQUIRED | USUAL})
 
     def _column_names(self) -> list[str]:
         names = [*REQUIRED, "reason", "modulus_bits", "warning", *self.study.machine_axes]
