@@ -27,19 +27,22 @@ def figure(rows: Sequence[Measurement], library: str) -> matplotlib.figure.Figur
             axes.scatter(*zip(*points, strict=True), c=face, edgecolors="#0072B2", label=basis)
     for delay in {row.delay for row in rows}:
         level = sorted((row for row in rows if row.delay == delay), key=lambda row: row.area)
-        for place, row in enumerate(level):  # neighbours take turns above and below
-            offset = (0, -14 if place % 2 else 7)
+        for row in level:  # at the ends of the row of points, or above
+            offset, side = (7, -3), "left"
+            if row is not level[-1]:
+                offset, side = ((-7, -3), "right") if row is level[0] else ((0, 7), "center")
             axes.annotate(
-                row.circuit, (row.area, delay), offset, textcoords="offset points", ha="center"
+                row.circuit, (row.area, delay), offset, textcoords="offset points", ha=side
             )
     longest = max(row.delay for row in rows)
     axes.set_yscale("log")
     axes.set_yticks([tick for tick in (1, 2, 3, 4, 6, 10, 20, 50, 100, 200) if tick <= 2 * longest])
     axes.yaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
-    axes.set(xlim=(-0.1, 1.15 * max(row.area for row in rows)), ylim=(0.8, 1.6 * longest))
+    axes.set(xlim=(-0.1, 1.25 * max(row.area for row in rows)), ylim=(0.8, 1.6 * longest))
     axes.set(xlabel="area, in 64-bit multipliers", ylabel="delay, in cycles of the multiplier")
     axes.set_title(f"Circuits on {library}. {CAVEAT}", fontsize=11, parse_math=False)
     axes.grid(alpha=0.3)
+    axes.set_axisbelow(True)
     axes.legend()
     return canvas
 

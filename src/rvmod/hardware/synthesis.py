@@ -116,12 +116,12 @@ def _scale(library: Library, pool: ThreadPoolExecutor) -> Scale:
 
 
 def _best_mapping(candidate: Candidate, library: Library, scale: Scale) -> Mapped:
-    """The first that meets the clock, or else the fastest."""
+    """The first that meets the clock, or else the fastest. The yardstick's recipe goes first."""
     if candidate.name == YARDSTICK:
         return scale.yardstick
-    tried = []
-    for recipe in RECIPES:
-        tried.append(map_design(candidate.design, library, recipe, scale.yardstick.shared_recipe))
+    tried, shared = [], scale.yardstick.shared_recipe
+    for recipe in dict.fromkeys([shared, *RECIPES]):
+        tried.append(map_design(candidate.design, library, recipe, shared))
         if tried[-1].path_ns <= scale.yardstick.path_ns:
             break
     if candidate.unit:

@@ -1,0 +1,87 @@
+"""Circuits written from meanings."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from rvmod import paths
+from rvmod.errors import InputError
+from rvmod.hardware.cases import seeded_cases
+from rvmod.hardware.described import circuit_of
+from rvmod.hardware.simulation import simulate
+from rvmod.isa.description import load_instructions
+
+needs_verilator = pytest.mark.skipif(not shutil.which("verilator"), reason="needs Verilator")
+
+# Between them, every operation on signed and unsigned values. Several results share a circuit,
+# because each circuit costs a compilation.
+MEANINGS = {
+    "words": (
+        'format = "R4"\nfunct2 = 0',
+        """
+        d = rs1 - rs2
+        rd = (d * signed(rs3, 20) >> (rs3 & 63)) ^ (d << (rs2 & 7)) + (d | rs3) - (d & -rs3)
+        first = min(signed(rs1), rs2) + max(d, -5) * (d == -1) + (rs1 if d >= rs3 else ~rd)
+        second = d % 3329 + (d // 7) * 3 + rs1 // 2**20 + (rs2 & 0xffff) % 0 + rs1 % 1 + second
+        third = signed(rs1, 12) % rs2 ^ signed(rs1, 12) // ((rs3 & 15) + 1) ^ (rs1 & 255) // rs3
+        """,
+    ),
+    "lanes": (
+        'format = "R4"\nfunct2 = 0\nlanes = 8',
+        "rd = (signed(rs1) * rs2 - rd) % rs3 + (signed(rs1) // rs2) - (signed(rs3) >> 2)",
+    ),
+    "immediate": ('format = "I"', "rd = rs1 + imm ^ (rs1 >> (imm & 63))"),
+}
+
+
+def described_circuit(tmp_path, keys, meaning):
+    path = tmp_path / "mine.toml"
+    path.write_text(
+        'state = ["first", "second", "third"]\n[[instruction]]\nname = "my.op"\n'
+        'opcode = "custom-1"\n'
+        f'funct3 = 0\nunit = "mine"\ndelay = 1\n{keys}\nmeaning = """{meaning}"""\n'
+    )
+    described = load_instructions([path])
+    return circuit_of(described.instructions[-1], described.state)
+
+
+def check(design, behaviour):
+    lint = ["verilator", "--lint-only", "-Wall", "--top-module", design.top, *design.sources]
+    linted = subprocess.run(lint, capture_output=True, text=True, check=False)
+    assert linted.returncode == 0, linted.stderr
+    cases = seeded_cases([behaviour], design.inputs, 20_000)
+    assert simulate(design, cases).cases == 20_000
+    return cases
+
+
+@needs_verilator
+@pytest.mark.parametrize("name", MEANINGS)
+def test_a_circuit_computes_its_meaning(tmp_path, name):
+    design, behaviour = described_circuit(tmp_path, *MEANINGS[name])
+    cases = check(design, behaviour)
+    # The bench's expected values come from arrays; they must be what the meaning itself gives.
+    mask = (1 << behaviour.meaning.width) - 1
+    for at in range(500):
+        case = {port: int(words[at]) & mask for port, words in cases.items()}
+        registers = {position: case[port] for position, port in behaviour.reads.items()}
+        results = behaviour.meaning.evaluate(registers, case.get("immediate", 0))
+        assert results == {position: case[port] for position, port in behaviour.writes.items()}
+
+
+@pytest.mark.slow
+@needs_verilator
+@pytest.mark.parametrize("example", ["butterfly", "folding", "montgomery", "vector-montgomery"])
+def test_the_examples_become_circuits(example):
+    described = load_instructions([paths.ISA / "examples" / f"{example}.toml"])
+    for instruction in described.instructions[3:]:
+        check(*circuit_of(instruction, described.state))
+
+
+@pytest.mark.parametrize(
+    ("meaning", "advice"),
+    [("rd = rs1 * rs2 % rs3", "whole divider"), ("rd = rs1 * rs2 * rs3 * rd >> 192", "Split it")],
+)
+def test_a_meaning_too_large_to_map_is_refused(tmp_path, meaning, advice):
+    with pytest.raises(InputError, match=f"my.op is too large to map.*{advice}"):
+        described_circuit(tmp_path, 'format = "R4"\nfunct2 = 0', meaning)
