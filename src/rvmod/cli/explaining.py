@@ -204,6 +204,20 @@ def _on_screen(
     yield without(_units(profiles), "core")
 
 
+def _write(
+    profiles: Sequence[Profile], views: Sequence[_View], region: str | None, out: Path
+) -> None:
+    from rvmod.cli.explaining_figure import write_figure  # which is slow to import
+
+    tables = [_causes(profiles), *(view.whole(profiles) for view in views), _units(profiles)]
+    for what in ("cause", "region", "function"):  # an earlier run may have had two sides
+        (out / f"{what}s-compared.csv").unlink(missing_ok=True)
+    for table in [*tables, *(_comparisons(profiles, region or TOTAL) if profiles[1:] else ())]:
+        (out / f"{table.name}.csv").write_text(as_csv(table, "model"), "utf-8")
+    sides = {each.name: each.explanation for each in profiles}
+    write_figure(sides, region or TOTAL, _source(profiles, region), out / "profile")
+
+
 def explain(
     profiles: Sequence[Profile], described: InstructionSet, region: str | None, out: Path | None
 ) -> None:
@@ -225,20 +239,13 @@ def explain(
             MOST_INSTRUCTIONS,
         ),
     ]
+    if out is not None:  # first, since whatever reads the tables may not wait for their end
+        _write(profiles, views, region, out)
     console = Console(stderr=True, markup=False, highlight=False)
     for table in _on_screen(profiles, views, region):
         if table.rows:
             print_table(table, console)
     if out is None:
         console.print("--out DIR writes all of this as CSV, with a figure.")
-        return
-    from rvmod.cli.explaining_figure import write_figure  # which is slow to import
-
-    tables = [_causes(profiles), *(view.whole(profiles) for view in views), _units(profiles)]
-    for stale in out.glob("*s-compared.csv"):
-        stale.unlink()
-    for table in [*tables, *(_comparisons(profiles, region or TOTAL) if profiles[1:] else ())]:
-        (out / f"{table.name}.csv").write_text(as_csv(table, "model"), "utf-8")
-    sides = {each.name: each.explanation for each in profiles}
-    write_figure(sides, region or TOTAL, _source(profiles, region), out / "profile")
-    console.print(f"The CSV files and the figure are in {out}.", soft_wrap=True)
+    else:
+        console.print(f"The CSV files and the figure are in {out}.", soft_wrap=True)
