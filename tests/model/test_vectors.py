@@ -60,15 +60,25 @@ FORMS = [
 
 def random_case(generator, form, least_bits, most, vlen):
     bits = generator.choice([each for each in (8, 16, 32, 64) if least_bits <= each <= most])
-    group = generator.choice([name for name, size in EIGHTHS.items() if bits <= 8 * size <= 8 * most])
+    group = generator.choice(
+        [name for name, size in EIGHTHS.items() if bits <= 8 * size <= 8 * most]
+    )
     longest = vlen * EIGHTHS[group] // 8 // bits
     words = dict(zip("dab", generator.sample(["v8", "v16", "v24"], 3), strict=True))
     words |= {"SIGNED": generator.randrange(-16, 16), "UNSIGNED": generator.randrange(32)}
     words["M"] = generator.choice(["", ", v0.t"])
-    parts = form.replace("SEW", str(bits)).replace("DOUBLE", str(2 * bits)).replace(",", " ,").replace(";", " ;")
+    parts = (
+        form.replace("SEW", str(bits))
+        .replace("DOUBLE", str(2 * bits))
+        .replace(",", " ,")
+        .replace(";", " ;")
+    )
     edge = generator.choice([0, -1, 1 << bits - 1, generator.getrandbits(64)])
     return [
-        *(f"lla t3, pool + {8 * generator.randrange(512)}; vl8re8.v v{n}, (t3)" for n in (0, 8, 16, 24)),
+        *(
+            f"lla t3, pool + {8 * generator.randrange(512)}; vl8re8.v v{n}, (t3)"
+            for n in (0, 8, 16, 24)
+        ),
         f"li t1, {generator.choice([longest, longest + 1, generator.randrange(longest + 1)])}",
         f"vsetvli t1, t1, e{bits}, {group}, tu, mu",
         f"li t1, {edge}; li t2, {generator.randrange(longest + 2)}",
@@ -85,7 +95,9 @@ def program(vlen, rounds):
     edges = [0, 2**64 - 1, 2**63, 0x8000_8000_8000_8080]
     pool = [generator.choice([*edges, *[generator.getrandbits(64)] * 6]) for _ in range(2048)]
     code = "\\n".join([".option push", ".option arch, +v", *lines, ".option pop"])
-    return forms, f"""
+    return (
+        forms,
+        f"""
     uint64_t memory[] = {{{", ".join(f"{each}U" for each in pool)}}};
     uint64_t seen[1 + {vlen // 8}], digests[{len(forms) + 1}], *next = digests;
     __asm__(".set pool, memory + 4096; .set result, seen + 8");
@@ -101,7 +113,8 @@ def program(vlen, rounds):
         *next = digest(memory, sizeof memory / 8);
         rvmod_write(digests, sizeof digests);
         return 0;
-    }}"""
+    }}""",
+    )
 
 
 @pytest.mark.parametrize(("vlen", "core"), [(128, "o3"), (256, "minor"), (1024, "o3")])

@@ -3,7 +3,7 @@ once; nothing else goes by a kernel's name."""
 
 import pkgutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,6 +42,7 @@ class NumberSystem:
     has_bases: bool = False  # and so needs a word arithmetic and a base extension
     bits: range | None = None  # the only sizes of p that it has
     form: Callable[["Variant", int, int], Form] | None = None  # given p and the bits to keep spare
+    is_vector: bool = False  # its kernels are all generated, and have no use for the first two
 
 
 def _rns_numbers(variant: "Variant", p: int) -> Numbers:
@@ -84,6 +85,10 @@ PMNS = NumberSystem(
     rns.fewest_channels,
     bits=PMNS_BITS,
 )
+# These choose their own words, so `channels` only says how long p is.
+VECTOR_RNS = replace(RNS, has_word_bits=False, has_bases=False, form=None, is_vector=True)
+VECTOR_MULTIWORD = replace(MULTIWORD, form=None, is_vector=True)
+POLYNOMIALS = replace(VECTOR_MULTIWORD)
 
 
 @dataclass(frozen=True)
@@ -104,6 +109,9 @@ WORDS = {
     "fused": Word((RNS,), frozenset({"addmod", "maccmod"}), "columns", ("xmacmod",), Fused()),
     "multiply-add": Word(
         (MULTIWORD,), frozenset({"mul"}), extensions=("xmuladd",), most_bits=MOST_MULTIPLY_ADD_BITS
+    ),
+    "vector-instruction": Word(
+        (VECTOR_RNS, POLYNOMIALS), frozenset({"vaddmod", "vmulmod"}), extensions=("xvmodarith",)
     ),
 }
 USERS_WORD = Word((RNS,), None, "columns")
@@ -152,5 +160,10 @@ KERNELS = {
     "multiword-inv-binary": Kernel(MULTIWORD, "applications:binary_inverse"),
     "multiword-inv-divsteps": Kernel(MULTIWORD, "applications:divsteps_inverse"),
     "multiword-inv-fermat": Kernel(MULTIWORD, "applications:fermat_inverse", _FERMAT),
+    "rns-mul-vector": Kernel(VECTOR_RNS, "vector:rns_chain"),
+    "multiword-mul-vector": Kernel(VECTOR_MULTIWORD, "vector:multiword_chain"),
+    "ml-kem-mul-vector": Kernel(POLYNOMIALS, "vector:ml_kem_chain", modulus_bits=12),
+    "ml-dsa-mul-vector": Kernel(POLYNOMIALS, "vector:ml_dsa_chain", modulus_bits=23),
+    "he-mul-vector": Kernel(POLYNOMIALS, "vector:he_chain", modulus_bits=60),
 }
 USERS_KERNEL = Kernel(RNS, "own:users_kernel", is_tuned=False)

@@ -65,7 +65,7 @@ class Variant(Subject):
         """None where the kernel does not use the one that its row names."""
         word = USERS_WORD if isinstance(self.word, Path) else WORDS.get(self.word)
         system = self.declared.system
-        has_words = system.has_bases or self.declared.calls
+        has_words = system.has_bases or system.is_vector or self.declared.calls
         return word if word and has_words and system in word.systems else None
 
     @property
@@ -125,6 +125,8 @@ class Variant(Subject):
             return f"{self.name} needs a prime of {system.bits[0]} to {system.bits[-1]:,} bits"
         if system.has_bases and (word is None or self.extension == NOT_APPLICABLE):
             return f"{self.name} needs a word arithmetic and an extension"
+        if system.is_vector and self.isa != "riscv":
+            return f"{self.name} is RISC-V vector code"
         if word and self.isa == "x86" and word.units != frozenset():
             return "x86 does not have the added instructions"
         if word and word.most_bits and self.modulus_bits > word.most_bits:
@@ -134,8 +136,10 @@ class Variant(Subject):
         return None
 
     def follows(self, keys: Sequence[str]) -> frozenset[str]:
-        if self.is_generated:
+        is_vector = self.declared.system.is_vector
+        if self.is_generated or is_vector:
             used = STANDARD_UNITS | ((self.arithmetic and self.arithmetic.units) or frozenset())
+            used |= {"valu", "vmul"} if is_vector else set()
             units = {key: key.split(".")[1] for key in keys if key.startswith("units.")}
             return frozenset(key for key in keys if units.get(key, "alu") in used) - {"hardware"}
         pattern = self.declared.follows
@@ -157,7 +161,8 @@ class Variant(Subject):
                 f"{self.name} does next to no work: did the compiler work out its result? "
                 "Give it input that changes, such as a static variable"
             )
-        if self.is_generated and set(shlex.split(self.cflags)) - {CHECKED}:
+        is_assembly = self.is_generated or self.declared.system.is_vector
+        if is_assembly and set(shlex.split(self.cflags)) - {CHECKED}:
             yield (
                 f"the products of {self.name} are generated assembly, which cflags do not reach. "
                 "The kernels whose names end in -compiled are all C"
