@@ -149,7 +149,9 @@ class Variant(Subject):
     def expected_units(self) -> frozenset[str] | None:
         if self.own_files or self.cflags:
             return None
-        return self.arithmetic.units if self.arithmetic else frozenset()
+        units = self.arithmetic.units if self.arithmetic else frozenset()
+        is_vector = self.declared.system.is_vector  # then its multiplier's lanes count as added
+        return units | {"vmul"} if is_vector and units is not None else units
 
     def build(self, target: Target) -> Executable:
         return build_measured(self, target)
