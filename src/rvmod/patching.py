@@ -12,7 +12,7 @@ from pathlib import Path
 import tomli
 
 from rvmod import paths
-from rvmod.documents import Table
+from rvmod.documents import Document
 from rvmod.errors import InputError
 from rvmod.isa.description import InstructionSet
 from rvmod.isa.generate import render
@@ -47,7 +47,7 @@ def _unsupported(file: str, places: int, pattern: str, project: str) -> InputErr
     )
 
 
-def _place(lines: Sequence[str], insertion: Table, project: str) -> int:
+def _place(lines: Sequence[str], insertion: Document, project: str) -> int:
     """The one line that matches the anchor, or the first after the one that matches `within`."""
 
     def matches(pattern: str, start: int) -> list[int]:
@@ -62,7 +62,7 @@ def _place(lines: Sequence[str], insertion: Table, project: str) -> int:
     return found[0] + ("after" in insertion)
 
 
-def _patched(lines: Sequence[str], insertions: Sequence[Table], project: str) -> list[str]:
+def _patched(lines: Sequence[str], insertions: Sequence[Document], project: str) -> list[str]:
     result = list(lines)
     placed = [(_place(lines, insertion, project), insertion) for insertion in insertions]
     for at, insertion in sorted(placed, key=lambda pair: -pair[0]):

@@ -7,15 +7,15 @@
 
 typedef struct {
     rvmod_u128 low, high;
-} rvmod_wide;
+} rvmod_u256;
 
-static inline rvmod_wide rvmod_halves(rvmod_u128 low, rvmod_u128 high)
+static inline rvmod_u256 rvmod_halves(rvmod_u128 low, rvmod_u128 high)
 {
-    const rvmod_wide value = {low, high};
+    const rvmod_u256 value = {low, high};
     return value;
 }
 
-static inline rvmod_wide rvmod_wide_of(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3)
+static inline rvmod_u256 rvmod_wide_of(uint64_t w0, uint64_t w1, uint64_t w2, uint64_t w3)
 {
     return rvmod_halves((rvmod_u128)w1 << 64 | w0, (rvmod_u128)w3 << 64 | w2);
 }
@@ -26,24 +26,24 @@ static inline rvmod_u128 rvmod_sign(rvmod_u128 top, int is_signed)
     return is_signed != 0 ? -(top >> 127) : 0;
 }
 
-static inline rvmod_wide rvmod_widen(rvmod_u128 value, int is_signed)
+static inline rvmod_u256 rvmod_widen(rvmod_u128 value, int is_signed)
 {
     return rvmod_halves(value, rvmod_sign(value, is_signed));
 }
 
-static inline rvmod_u128 rvmod_narrow(rvmod_wide value) { return value.low; }
+static inline rvmod_u128 rvmod_narrow(rvmod_u256 value) { return value.low; }
 
-static inline rvmod_wide rvmod_wide_add(rvmod_wide a, rvmod_wide b)
+static inline rvmod_u256 rvmod_wide_add(rvmod_u256 a, rvmod_u256 b)
 {
     return rvmod_halves(a.low + b.low, a.high + b.high + (a.low + b.low < a.low));
 }
 
-static inline rvmod_wide rvmod_wide_sub(rvmod_wide a, rvmod_wide b)
+static inline rvmod_u256 rvmod_wide_sub(rvmod_u256 a, rvmod_u256 b)
 {
     return rvmod_halves(a.low - b.low, a.high - b.high - (a.low < b.low));
 }
 
-static inline rvmod_wide rvmod_wide_mul(rvmod_wide a, rvmod_wide b)
+static inline rvmod_u256 rvmod_wide_mul(rvmod_u256 a, rvmod_u256 b)
 {
     const rvmod_u128 a0 = (uint64_t)a.low, a1 = a.low >> 64;
     const rvmod_u128 b0 = (uint64_t)b.low, b1 = b.low >> 64;
@@ -52,22 +52,22 @@ static inline rvmod_wide rvmod_wide_mul(rvmod_wide a, rvmod_wide b)
     return rvmod_halves(a.low * b.low, carried + a.low * b.high + a.high * b.low);
 }
 
-static inline rvmod_wide rvmod_wide_and(rvmod_wide a, rvmod_wide b)
+static inline rvmod_u256 rvmod_wide_and(rvmod_u256 a, rvmod_u256 b)
 {
     return rvmod_halves(a.low & b.low, a.high & b.high);
 }
 
-static inline rvmod_wide rvmod_wide_or(rvmod_wide a, rvmod_wide b)
+static inline rvmod_u256 rvmod_wide_or(rvmod_u256 a, rvmod_u256 b)
 {
     return rvmod_halves(a.low | b.low, a.high | b.high);
 }
 
-static inline rvmod_wide rvmod_wide_xor(rvmod_wide a, rvmod_wide b)
+static inline rvmod_u256 rvmod_wide_xor(rvmod_u256 a, rvmod_u256 b)
 {
     return rvmod_halves(a.low ^ b.low, a.high ^ b.high);
 }
 
-static inline rvmod_wide rvmod_wide_shift_left(rvmod_wide a, rvmod_wide amount)
+static inline rvmod_u256 rvmod_wide_shift_left(rvmod_u256 a, rvmod_u256 amount)
 {
     const unsigned bits = (unsigned)amount.low & 127U;
     if (amount.low >= 128)
@@ -75,7 +75,7 @@ static inline rvmod_wide rvmod_wide_shift_left(rvmod_wide a, rvmod_wide amount)
     return rvmod_halves(a.low << bits, a.high << bits | a.low >> 1 >> (127 - bits));
 }
 
-static inline rvmod_wide rvmod_wide_shift_right(rvmod_wide a, rvmod_wide amount, int is_signed)
+static inline rvmod_u256 rvmod_wide_shift_right(rvmod_u256 a, rvmod_u256 amount, int is_signed)
 {
     const unsigned bits = (unsigned)amount.low & 127U;
     const rvmod_u128 sign = rvmod_sign(a.high, is_signed);
@@ -86,7 +86,7 @@ static inline rvmod_wide rvmod_wide_shift_right(rvmod_wide a, rvmod_wide amount,
 }
 
 /* Rounds down. The divisor is an unsigned word, and 0 means 2^64. */
-static inline rvmod_wide rvmod_wide_quotient(rvmod_wide a, rvmod_wide divisor, int is_signed)
+static inline rvmod_u256 rvmod_wide_quotient(rvmod_u256 a, rvmod_u256 divisor, int is_signed)
 {
     const rvmod_u128 sign = rvmod_sign(a.high, is_signed);
     const rvmod_u128 low = a.low ^ sign, high = a.high ^ sign;
@@ -97,33 +97,33 @@ static inline rvmod_wide rvmod_wide_quotient(rvmod_wide a, rvmod_wide divisor, i
                         rvmod_quotient(high, word) ^ sign);
 }
 
-static inline rvmod_wide rvmod_wide_remainder(rvmod_wide a, rvmod_wide divisor, int is_signed)
+static inline rvmod_u256 rvmod_wide_remainder(rvmod_u256 a, rvmod_u256 divisor, int is_signed)
 {
-    const rvmod_wide quotient = rvmod_wide_quotient(a, divisor, is_signed);
+    const rvmod_u256 quotient = rvmod_wide_quotient(a, divisor, is_signed);
     return rvmod_halves((uint64_t)(a.low - quotient.low * divisor.low), 0);
 }
 
-static inline rvmod_wide rvmod_wide_equal(rvmod_wide a, rvmod_wide b, int a_signed, int b_signed)
+static inline rvmod_u256 rvmod_wide_equal(rvmod_u256 a, rvmod_u256 b, int a_signed, int b_signed)
 {
     const int same_sign = rvmod_sign(a.high, a_signed) == rvmod_sign(b.high, b_signed);
     return rvmod_halves(same_sign && a.high == b.high && a.low == b.low, 0);
 }
 
-static inline rvmod_wide rvmod_wide_less(rvmod_wide a, rvmod_wide b, int a_signed, int b_signed)
+static inline rvmod_u256 rvmod_wide_less(rvmod_u256 a, rvmod_u256 b, int a_signed, int b_signed)
 {
     if (rvmod_sign(a.high, a_signed) != rvmod_sign(b.high, b_signed))
         return rvmod_halves(rvmod_sign(a.high, a_signed) & 1U, 0);
     return rvmod_halves(a.high != b.high ? a.high < b.high : a.low < b.low, 0);
 }
 
-static inline rvmod_wide rvmod_wide_select(rvmod_wide test, rvmod_wide a, rvmod_wide b)
+static inline rvmod_u256 rvmod_wide_select(rvmod_u256 test, rvmod_u256 a, rvmod_u256 b)
 {
     return (test.low | test.high) != 0 ? a : b;
 }
 
-static inline rvmod_wide rvmod_wide_signed(rvmod_wide a, unsigned bits)
+static inline rvmod_u256 rvmod_wide_signed(rvmod_u256 a, unsigned bits)
 {
-    const rvmod_wide spare = rvmod_halves(256 - bits, 0);
+    const rvmod_u256 spare = rvmod_halves(256 - bits, 0);
     return rvmod_wide_shift_right(rvmod_wide_shift_left(a, spare), spare, 1);
 }
 

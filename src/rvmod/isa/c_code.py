@@ -1,6 +1,6 @@
 """A meaning's steps as C.
 
-A value of up to 128 bits is an rvmod_u128 and a larger one an rvmod_wide, both in two's
+A value of up to 128 bits is an rvmod_u128 and a larger one an rvmod_u256, both in two's
 complement. Its range, which is known here, says whether the top bit is a sign.
 """
 
@@ -88,7 +88,7 @@ def statements(
             spell = _wide if _needs_wide(step, arguments) else _narrow
             code = spell(step, arguments, [codes[each] for each in step.arguments])
         codes.append(f"step{index}")
-        kind = "rvmod_wide" if step.bits > _NARROW_BITS else "rvmod_u128"
+        kind = "rvmod_u256" if step.bits > _NARROW_BITS else "rvmod_u128"
         yield f"const {kind} {codes[-1]} = {code};"
     for position, index in meaning.results:
         is_wide = meaning.steps[index].bits > _NARROW_BITS

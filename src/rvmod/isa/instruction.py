@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rvmod.documents import Table
+from rvmod.documents import Document
 from rvmod.isa.meaning import FIELDS, VECTOR_FIELDS
 from rvmod.isa.steps import Meaning
 
@@ -93,7 +93,7 @@ class InstructionSet:
     added_delays: tuple[tuple[str, int], ...] = ()  # of the units that the default machine lacks
 
     @property
-    def added_units(self) -> dict[str, Table]:
+    def added_units(self) -> dict[str, Document]:
         return {
             unit: {"count": 1, "delay": delay, "interval": 1} for unit, delay in self.added_delays
         }

@@ -1,27 +1,27 @@
 """How the width of the vector datapath sets the timing of the vector units."""
 
-from rvmod.documents import Table
+from rvmod.documents import Document
 from rvmod.isa.instruction import InstructionSet
 from rvmod.isa.steps import WORD_BITS
 
 
-def _datapath_bits(machine: Table) -> int:
+def _datapath_bits(machine: Document) -> int:
     return int(min(machine["vector"]["vlen"], machine["vector"]["datapath_bits"]))
 
 
-def lanes(machine: Table) -> int:
+def lanes(machine: Document) -> int:
     """How many 64-bit circuits each vector unit holds."""
     return _datapath_bits(machine) // WORD_BITS
 
 
-def with_beats(machine: Table, described: InstructionSet) -> Table:
+def with_beats(machine: Document, described: InstructionSet) -> Document:
     """A resolved machine, with each vector unit's delay and interval for a whole register.
 
     A register passes through a unit in beats, and can be read once its last beat is done.
     """
     beats = machine["vector"]["vlen"] // _datapath_bits(machine)
 
-    def stretched(unit: Table) -> Table:
+    def stretched(unit: Document) -> Document:
         delay = unit["delay"] + (beats - 1) * unit["interval"]
         return unit | {"delay": delay, "interval": beats * unit["interval"]}
 
