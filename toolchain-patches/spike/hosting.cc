@@ -103,7 +103,8 @@ class Host : public abstract_device_t, private rvmod::Guest {
     {
         return false;
     }
-    // NOLINTNEXTLINE(modernize-use-override): before 2025 it overrides nothing
+    // Before 2025 this overrides nothing.
+    // NOLINTNEXTLINE(modernize-use-override,clang-diagnostic-inconsistent-missing-override)
     reg_t size() { return PGSIZE; }
 
     // Bare metal may write its counters, and Spike notices `tohost` only between two ticks.

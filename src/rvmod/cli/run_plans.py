@@ -11,8 +11,8 @@ from rvmod.building.project import Project
 from rvmod.documents import axis_named, chosen, fold_keys, listing, unknown, whole_number
 from rvmod.engines.base import Engine, Job, Run
 from rvmod.errors import InputError, RunError
+from rvmod.hardware import records as hardware
 from rvmod.machine import CORES, NOT_PIPELINED, Machine
-from rvmod.studies import hardware
 from rvmod.studies.study import Study
 from rvmod.workloads.programs.check import first_difference
 from rvmod.workloads.programs.definition import LARGEST_INPUT
