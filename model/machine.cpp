@@ -105,12 +105,12 @@ Machine::Machine(const Settings &settings)
         throw BadInput("o3.width or o3.memory_ports is too large");
 }
 
-uint8_t Machine::unit_named(const std::string &name) const
+uint8_t Machine::unit_named(std::string_view name) const
 {
     for (size_t index = 0; index < units.size(); index++)
         if (units[index].name == name)
             return static_cast<uint8_t>(index);
-    throw BadInput("the machine has no unit " + name);
+    throw BadInput("the machine has no unit " + std::string(name));
 }
 
 } // namespace rvmod

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace rvmod {
@@ -59,7 +60,7 @@ class Settings {
 // A machine description, resolved for one core. docs/machine.md gives each value's meaning.
 struct Machine {
     explicit Machine(const Settings &settings);
-    uint8_t unit_named(const std::string &name) const;
+    uint8_t unit_named(std::string_view name) const;
 
     unsigned clock_mhz, line_bytes, vlen;
     CacheShape l1i, l1d, l2;

@@ -50,6 +50,12 @@ template <typename T> class Ring {
         return slots[tail++];
     }
     void push(const T &value) { extend() = value; }
+    void push_front(const T &value)
+    {
+        if (full())
+            grow();
+        slots[--head] = value;
+    }
     void pop_front() { head++; }
     void pop_back() { tail--; }
 

@@ -41,7 +41,7 @@ void Predictor::advance_histories(const Record &record, Pc next_pc)
         path = {address_of(next_pc), record.path[0], record.path[1]};
 }
 
-Pc Predictor::predict_jump(Record &record, const Instruction &instruction)
+[[gnu::noinline]] Pc Predictor::predict_jump(Record &record, const Instruction &instruction)
 {
     record.sort = instruction.kind == Kind::Jump ? Sort::Jump : Sort::IndirectJump;
     record.return_top = return_top;
@@ -68,7 +68,7 @@ Pc Predictor::predict(uint64_t number, const Instruction &instruction)
 {
     // Minor commits a prediction only when a later one is taken, which can be arbitrarily late.
     if (pending.full())
-        commit_oldest();
+        make_room();
     Record &record = pending.extend();
     const uint64_t key = instruction.address >> key_shift;
     const uint32_t global = global_history;
@@ -94,6 +94,8 @@ Pc Predictor::predict(uint64_t number, const Instruction &instruction)
     return target;
 }
 
+[[gnu::cold, gnu::noinline]] void Predictor::make_room() { commit_oldest(); }
+
 void Predictor::forget_after(uint64_t number)
 {
     for (; !pending.empty() && pending.back().number > number; pending.pop_back()) {
@@ -110,7 +112,7 @@ void Predictor::forget_after(uint64_t number)
     }
 }
 
-void Predictor::correct(uint64_t number, Pc next_pc, bool taken)
+[[gnu::noinline]] void Predictor::correct(uint64_t number, Pc next_pc, bool taken)
 {
     forget_after(number);
     if (pending.empty())

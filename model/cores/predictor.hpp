@@ -32,7 +32,7 @@ class Predictor {
 
     // Minor predicts a system call as if it were a branch, but learns no target for it.
     enum class Sort : uint8_t { Branch, SystemCall, Jump, IndirectJump, Return };
-    // Two bits that saturate. It is not a character, since a store to one could alias anything.
+    // Two bits that saturate.
     enum class Counter : uint8_t { Never, Seldom, Often, Always };
 
     // What a prediction saw, kept in order to learn from it or to take it back.
@@ -57,6 +57,7 @@ class Predictor {
     Pc predict_jump(Record &record, const Instruction &instruction);
     Pc buffered_target(uint64_t key) const;
     void commit_oldest();
+    void make_room();
     void advance_histories(const Record &record, Pc next_pc);
     std::array<Target, 2> &indirect_set(const Record &record);
 

@@ -26,11 +26,15 @@ Code::Code(Hart &owner, const Image &image)
 
 bool Code::fetch(uint64_t address, uint32_t &word)
 {
-    word = 0;
     const bool is_code =
         (address - begin) / 2 < places || (runs_data && hart.memory.find(address) != nullptr);
-    return is_code && hart.memory.read(address, &word, 2) &&
-           ((word & 3) != 3 || hart.memory.read(address, &word, 4));
+    Outcome unused{};
+    std::array<uint16_t, 2> halves{};
+    if (!is_code || !hart.load(address, halves.data(), 2, unused) ||
+        (halves[0] % 4 == 3 && !hart.load(address + 2, &halves[1], 2, unused)))
+        return false;
+    word = uint32_t{halves[1]} << 16 | halves[0];
+    return true;
 }
 
 [[gnu::noinline]] const Instruction &Code::unfetchable(Pc pc)
@@ -55,8 +59,7 @@ bool Code::fetch(uint64_t address, uint32_t &word)
         return unfetchable(pc);
     const size_t first = decoded.size();
     decode(hart, word, pc, decoded);
-    (is_in_text ? in_text[index] : elsewhere[pc]) = &decoded[first];
-    return decoded[first];
+    return *((is_in_text ? in_text[index] : elsewhere[pc]) = &decoded[first]);
 }
 
 [[gnu::noinline]] const Instruction &Code::link(const Instruction &instruction)

@@ -8,13 +8,22 @@ namespace rvmod {
 
 namespace {
 
+RegisterClass class_named(char letter)
+{
+    switch (letter) {
+    case 'x': return RegisterClass::Integer;
+    case 'f': return RegisterClass::Float;
+    case 'v': return RegisterClass::Vector;
+    default: return RegisterClass::None;
+    }
+}
+
 void read_operands(Instruction &out, const Form &form, uint32_t word)
 {
     std::array<unsigned, RVMOD_STATE0> numbers{};
     for (unsigned operand = 0; operand < numbers.size() && form.registers[operand] != 0;
          operand++) {
-        const auto file = static_cast<RegisterClass>(
-            std::string_view("xfv-").find(form.registers[operand])); // in RegisterClass's order
+        const RegisterClass file = class_named(form.registers[operand]);
         numbers[operand] = register_number(file, rvmod_operand_register(word, operand));
     }
     const auto [rd, rs1, rs2, rs3] = numbers;
@@ -71,7 +80,7 @@ Instruction undecoded(uint32_t word, Pc pc)
     return out;
 }
 
-[[gnu::cold, gnu::noinline]] void decode(Hart &hart, uint32_t word, Pc pc,
+[[gnu::noinline]] void decode(Hart &hart, uint32_t word, Pc pc,
                                          std::deque<Instruction> &out)
 {
     Instruction whole = undecoded(word, pc);
@@ -85,8 +94,11 @@ Instruction undecoded(uint32_t word, Pc pc)
             expand = row->meaning.expand;
         }
     }
-    if (expand == nullptr)
+    if (expand == nullptr) {
+        whole.is_plain =
+            whole.kind == Kind::Compute && whole.source_count <= 2 && whole.result_count <= 1;
         return out.push_back(whole);
+    }
 
     std::vector<Instruction> parts;
     expand(hart, whole, parts);

@@ -63,6 +63,8 @@ struct Instruction {
     uint8_t source_count = 0, result_count = 0;
     std::array<uint8_t, most_sources> sources{};
     std::array<uint8_t, most_results> results{sink_register};
+    // It computes one result from two sources, in one piece. The cores take short cuts for these.
+    bool is_plain = false;
     bool is_last = true; // of its micro-operations
     bool is_call = false, is_return = false;
     bool splits_at_lines = false; // else an access counts as one to its first line

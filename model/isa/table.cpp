@@ -1,11 +1,14 @@
 #include "isa/table.hpp"
 
+#include <deque>
+
 namespace rvmod {
 
 namespace {
 
 struct Table {
-    std::array<std::vector<Row>, 128> by_opcode;
+    std::deque<Row> rows;
+    std::array<std::vector<const Row *>, 256> candidates;
     std::vector<Csr> registers;
 };
 
@@ -15,22 +18,32 @@ Table &table()
     return only;
 }
 
+// The rows with this opcode and funct3.
+std::vector<const Row *> &candidates_for(uint32_t word)
+{
+    return table().candidates[field(word, 6, 2) << 3 | field(word, 14, 12)];
+}
+
 } // namespace
 
 Extension::Extension(std::initializer_list<Row> rows, std::initializer_list<Csr> registers)
 {
-    for (const Row &row : rows)
-        table().by_opcode.at(field(row.match, 6, 0)).push_back(row);
+    for (const Row &row : rows) {
+        table().rows.push_back(row);
+        for (uint32_t funct3 = 0; funct3 < 8 << 12; funct3 += 1 << 12)
+            if (((funct3 ^ row.match) & row.form.mask & 7 << 12) == 0)
+                candidates_for((row.match & 0x7f) | funct3).push_back(&table().rows.back());
+    }
     table().registers.insert(table().registers.end(), registers);
 }
 
 const Row *find_row(uint32_t word)
 {
     const Row *best = nullptr;
-    for (const Row &row : table().by_opcode[field(word, 6, 0)])
-        if ((word & row.form.mask) == row.match &&
-            (best == nullptr || (row.form.mask & best->form.mask) == best->form.mask))
-            best = &row;
+    for (const Row *row : candidates_for(word))
+        if ((word & row->form.mask) == row->match &&
+            (best == nullptr || (row->form.mask & best->form.mask) == best->form.mask))
+            best = row;
     return best;
 }
 

@@ -19,10 +19,16 @@ constexpr size_t drain_above = 64, writes_in_a_batch = 16;
 } // namespace
 
 Dram::Dram(const Machine &machine)
-    : channels(machine.memory.channels), interleave_bytes(machine.memory.interleave_bytes),
+    : channels(machine.memory.channels), interleave_shift(__builtin_ctz(machine.memory.interleave_bytes)), channel_bits(__builtin_ctz(machine.memory.channels)),
       clock_mhz(machine.clock_mhz),
       bursts_per_line((machine.line_bytes + burst_bytes - 1) / burst_bytes)
 {
+}
+
+bool Dram::Channel::is_to_write(uint64_t address) const
+{
+    return std::any_of(writes.begin(), writes.end(),
+                       [&](const Write &write) { return write.address == address; });
 }
 
 void Dram::close_row(Bank &bank, Tick now) const
@@ -47,13 +53,12 @@ void Dram::refresh_if_due(Channel &channel, Tick now) const
 
 uint64_t Dram::row_of(uint64_t address) const
 {
-    return address / interleave_bytes / channels.size() * interleave_bytes / row_bytes;
+    return (address >> (interleave_shift + channel_bits) << interleave_shift) / row_bytes;
 }
 
 // Returns when the line's last burst is commanded.
-Tick Dram::access(Channel &channel, uint64_t address, Tick now, bool is_write)
+Tick Dram::access(Channel &channel, uint64_t row, Tick now, bool is_write)
 {
-    const uint64_t row = row_of(address);
     Bank &bank = channel.banks[row % banks_per_channel];
     if (bank.open_row != row) {
         if (bank.open_row != UINT64_MAX)
@@ -76,10 +81,10 @@ Tick Dram::access(Channel &channel, uint64_t address, Tick now, bool is_write)
 Tick Dram::read(uint64_t address, Tick now)
 {
     Channel &channel = channel_of(address);
-    if (std::find(channel.writes.begin(), channel.writes.end(), address) != channel.writes.end())
+    if (channel.is_to_write(address))
         return now + picoseconds(front_end_latency);
     refresh_if_due(channel, now);
-    return access(channel, address, now, false) +
+    return access(channel, row_of(address), now, false) +
            picoseconds(t_cl + t_burst + front_end_latency + back_end_latency);
 }
 
@@ -88,20 +93,24 @@ void Dram::drain_writes(Channel &channel, Tick now)
 {
     refresh_if_due(channel, now);
     channel.bus_free += picoseconds(t_rtw);
-    const auto earliest = [&](uint64_t address) {
-        const Bank &bank = channel.banks[row_of(address) % banks_per_channel];
-        Tick ready = bank.may_read;
-        if (bank.open_row == UINT64_MAX)
-            ready = std::max(now, bank.may_open) + picoseconds(t_rcd);
-        else if (bank.open_row != row_of(address))
-            ready = std::max(now, bank.may_close) + picoseconds(t_rp + t_rcd);
-        return std::max({ready, channel.bus_free, now});
+    const Tick to_open = picoseconds(t_rcd), to_reopen = picoseconds(t_rp + t_rcd);
+    const auto ready_at = [&](uint64_t row) {
+        const Bank &bank = channel.banks[row % banks_per_channel];
+        if (bank.open_row == row)
+            return bank.may_read;
+        return bank.open_row == UINT64_MAX ? std::max(now, bank.may_open) + to_open
+                                           : std::max(now, bank.may_close) + to_reopen;
     };
     for (unsigned count = 0; count < writes_in_a_batch; count++) {
-        const auto next =
-            std::min_element(channel.writes.begin(), channel.writes.end(),
-                             [&](uint64_t a, uint64_t b) { return earliest(a) < earliest(b); });
-        access(channel, *next, now, true);
+        auto next = channel.writes.begin();
+        Tick soonest = never;
+        for (auto each = next; each != channel.writes.end() && soonest > std::max(channel.bus_free, now); ++each) {
+            if (const Tick ready = ready_at(each->row); ready < soonest) {
+                soonest = ready;
+                next = each;
+            }
+        }
+        access(channel, next->row, now, true);
         channel.writes.erase(next);
     }
     channel.bus_free += picoseconds(t_cl + t_wtr);
@@ -110,8 +119,8 @@ void Dram::drain_writes(Channel &channel, Tick now)
 void Dram::write(uint64_t address, Tick now)
 {
     Channel &channel = channel_of(address);
-    if (std::find(channel.writes.begin(), channel.writes.end(), address) == channel.writes.end())
-        channel.writes.push_back(address);
+    if (!channel.is_to_write(address))
+        channel.writes.push_back({address, row_of(address)});
     if (channel.writes.size() > drain_above)
         drain_writes(channel, now);
 }

@@ -25,26 +25,32 @@ class Dram {
         unsigned row_accesses = 0;
         Tick may_close = 0, may_open = 0, may_read = 0;
     };
+    struct Write {
+        uint64_t address, row;
+    };
     struct Channel {
         std::array<Bank, banks_per_channel> banks;
-        std::vector<uint64_t> writes;
+        std::vector<Write> writes;
         Tick bus_free = 0;
         uint64_t refreshes = 0;
+
+        bool is_to_write(uint64_t address) const;
     };
 
     Tick picoseconds(uint64_t span) const { return span * clock_mhz / 1000; }
     Channel &channel_of(uint64_t address)
     {
-        return channels[address / interleave_bytes % channels.size()];
+        return channels[address >> interleave_shift & (channels.size() - 1)];
     }
     uint64_t row_of(uint64_t address) const;
-    Tick access(Channel &channel, uint64_t address, Tick now, bool is_write);
+    Tick access(Channel &channel, uint64_t row, Tick now, bool is_write);
     void drain_writes(Channel &channel, Tick now);
     void refresh_if_due(Channel &channel, Tick now) const;
     void close_row(Bank &bank, Tick now) const;
 
     std::vector<Channel> channels;
-    uint64_t interleave_bytes, clock_mhz, bursts_per_line;
+    unsigned interleave_shift, channel_bits;
+    uint64_t clock_mhz, bursts_per_line;
 };
 
 } // namespace rvmod

@@ -15,8 +15,16 @@ constexpr size_t first_capacity = 16; // the queues grow as they need
 
 MemorySystem::Cache::Cache(const CacheShape &cache_shape, const Machine &machine)
     : shape(cache_shape), read_latency(std::max(shape.tag_latency, shape.data_latency)),
-      tags(cache_shape, machine.line_bytes), mshrs(cache_shape.mshrs), answers(first_capacity)
+      tags(cache_shape, machine.line_bytes), mshrs(cache_shape.mshrs), later_answers(first_capacity)
 {
+}
+
+[[gnu::noinline]] void MemorySystem::Cache::add_later_answer(Cycle due, uint64_t token, bool missed)
+{
+    if (due >= first_answer.due)
+        return later_answers.insert_sorted({due, token, missed});
+    later_answers.push_front(first_answer);
+    first_answer = {due, token, missed};
 }
 
 // The MSHR that awaits a line, or else a free one.

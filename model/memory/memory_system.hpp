@@ -27,31 +27,35 @@ class MemorySystem {
 
     // False if the cache is blocked; an invitation to retry then follows.
     [[gnu::always_inline]] bool request(Port port, uint64_t address, bool write, uint64_t token,
-                                        Tick now)
+                                        Moment now)
     {
         Cache &cache = caches[port];
         if (cache.blocked || cache.owes_retry) {
             cache.owes_retry = true;
             return false;
         }
-        TagArray::Way *way = cache.tags.touch(address >> line_shift, now);
+        TagArray::Way *way = cache.tags.touch(address >> line_shift, now.tick);
         if (way == nullptr) {
-            miss(port, {token, address}, write, now);
+            miss(port, {token, address}, write, now.tick);
             return true;
         }
-        way->dirty = way->dirty || write;
-        const Cycle latency =
-            write ? cache.shape.tag_latency : way->hit_latency(now, cache.read_latency);
-        cache.add_answer({cycles_covering(now) + latency, token, false});
+        Cycle latency = cache.read_latency;
+        if (write) {
+            way->dirty = true;
+            latency = cache.shape.tag_latency;
+        } else if (way->filled > now.tick) {
+            latency = way->hit_latency(now.tick, latency);
+        }
+        cache.add_answer({now.cycle + latency, token, false});
         return true;
     }
 
-    // Calls listener.on_retry(port, tick) and listener.on_answer(port, answer) for what is due.
+    // Calls listener.on_retry(port, moment) and listener.on_answer(port, answer) for what is due.
     // Returns whether there was an answer.
     template <typename Listener> [[gnu::always_inline]] bool deliver(Cycle now, Listener &listener)
     {
-        for (Event retry{}; events_due <= now && advance_to_retry(now, retry);)
-            listener.on_retry(retry.port, retry.when);
+        if (events_due <= now)
+            deliver_retries(now, listener);
         const bool fetched = deliver_answers(instruction_port, now, listener);
         return deliver_answers(data_port, now, listener) || fetched;
     }
@@ -59,7 +63,7 @@ class MemorySystem {
     // The first cycle in which `deliver` has work, or `never`.
     Cycle next_event() const
     {
-        return std::min({events_due, caches[0].answers_due, caches[1].answers_due});
+        return std::min({events_due, caches[0].first_answer.due, caches[1].first_answer.due});
     }
 
   private:
@@ -87,9 +91,12 @@ class MemorySystem {
         bool exhausted() const;
         void add_answer(const Reply &answer)
         {
-            answers.insert_sorted(answer);
-            answers_due = std::min(answers_due, answer.due);
+            if (first_answer.due == never)
+                first_answer = answer;
+            else
+                add_later_answer(answer.due, answer.token, answer.missed);
         }
+        void add_later_answer(Cycle due, uint64_t token, bool missed);
 
         CacheShape shape;
         Cycle read_latency;
@@ -97,8 +104,8 @@ class MemorySystem {
         std::vector<Mshr> mshrs;
         bool blocked = false, owes_retry = false;
         Tick line_bus_free = 0;
-        Ring<Reply> answers;
-        Cycle answers_due = never;
+        Reply first_answer{never, 0, false}; // often the only one
+        Ring<Reply> later_answers;
     };
 
     void schedule(const Event &event)
@@ -107,19 +114,29 @@ class MemorySystem {
         events_due = std::min(events_due, cycles_covering(event.when));
     }
 
+    template <typename Listener> [[gnu::noinline]] void deliver_retries(Cycle now, Listener &listener)
+    {
+        for (Event retry{}; advance_to_retry(now, retry);)
+            listener.on_retry(retry.port, Moment{retry.when, now});
+    }
+
     // A port passes one answer on a clock edge. The others come just after, so for the next cycle.
     template <typename Listener>
     [[gnu::always_inline]] bool deliver_answers(Port port, Cycle now, Listener &listener)
     {
         Cache &cache = caches[port];
-        if (cache.answers_due > now)
+        Reply &first = cache.first_answer;
+        if (first.due > now)
             return false;
-        for (bool is_late = true; is_late && cache.answers_due <= now;) {
-            const Reply &answer = cache.answers.front();
-            cache.answers.pop_front();
-            cache.answers_due = cache.answers.empty() ? never : cache.answers.front().due;
-            is_late = answer.due < now;
-            listener.on_answer(port, answer);
+        for (bool is_late = true; is_late && first.due <= now;) {
+            is_late = first.due < now;
+            listener.on_answer(port, first);
+            if (cache.later_answers.empty()) {
+                first.due = never;
+                break;
+            }
+            first = cache.later_answers.front();
+            cache.later_answers.pop_front();
         }
         return true;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "memory/time.hpp"
@@ -27,18 +28,19 @@ class TagArray {
         : ways(uint64_t{shape.size_kib} * 1024 / line_bytes), ways_per_set(shape.ways),
           set_mask(ways.size() / shape.ways - 1)
     {
+        guesses.fill(ways.data());
     }
+
+    TagArray(const TagArray &) = delete;
 
     Way *touch(uint64_t line, Tick now)
     {
-        Way *set = &ways[(line & set_mask) * ways_per_set];
-        for (Way *way = set; way != set + ways_per_set; way++) {
-            if (way->line == line) {
-                way->used = now;
-                return way;
-            }
-        }
-        return nullptr;
+        // The way that held a like-numbered line last time is the likeliest.
+        Way *&way = guesses[line % guesses.size()];
+        if (way->line != line && !search(line, way))
+            return nullptr;
+        way->used = now;
+        return way;
     }
 
     // Returns the way that was displaced.
@@ -55,9 +57,22 @@ class TagArray {
     }
 
   private:
+    bool search(uint64_t line, Way *&found)
+    {
+        Way *set = &ways[(line & set_mask) * ways_per_set];
+        for (Way *way = set; way != set + ways_per_set; way++) {
+            if (way->line == line) {
+                found = way;
+                return true;
+            }
+        }
+        return false;
+    }
+
     std::vector<Way> ways;
     unsigned ways_per_set;
     uint64_t set_mask;
+    std::array<Way *, 256> guesses{};
 };
 
 } // namespace rvmod

@@ -12,14 +12,14 @@ bool Core::start_access_early()
 {
     if (!address_unit.offers_oldest(clock.running) || !memory_queue.accepts())
         return false;
-    Entry &entry = *address_unit.oldest();
+    Entry &entry = address_unit.oldest();
     const bool fenced = memory_queue.fence != 0 && memory_queue.fence < entry.number;
     if (entry.number < pipeline.first_fresh || fenced ||
         pipeline.to_commit.number <= entry.waits_for)
         return false;
     memory_queue.accept(entry.number, *entry.instruction, entry.outcome, context());
     entry.place = Entry::Place::InMemoryQueue;
-    address_unit.release(clock);
+    address_unit.release(entry, clock.running);
     address_unit_moved = true;
     return true;
 }
@@ -50,14 +50,18 @@ void Core::retire(Entry &entry, const Instruction &instruction)
 {
     last_committed = instruction.address;
     hart.retired += instruction.is_last ? 1 : 0;
-    if (explainer != nullptr) {
-        entry.times.done_at = clock.now;
-        explainer->commit(instruction, entry.times, clock.now, decode_to_commit);
-    }
+    if (explainer != nullptr)
+        explain(entry);
+}
+
+[[gnu::cold, gnu::noinline]] void Core::explain(Entry &entry)
+{
+    entry.times.done_at = clock.now;
+    explainer->commit(*entry.instruction, entry.times, clock.now, decode_to_commit);
 }
 
 // One that is invalid, or runs alone.
-[[gnu::noinline]] void Core::retire_unusual(Entry &entry)
+[[gnu::cold, gnu::noinline]] void Core::retire_unusual(Entry &entry)
 {
     const Instruction &instruction = *entry.instruction;
     hart.execute_alone(instruction, clock.now);
@@ -87,10 +91,10 @@ void Core::commit_access(Entry &entry)
 bool Core::leave_unit(Entry &entry)
 {
     const Instruction &instruction = *entry.instruction;
-    if (entry.place == Entry::Place::InUnit) {
+    if (entry.place <= Entry::Place::InUnit) {
         if (!entry.unit->offers_oldest(clock.running) || entry.unit == &address_unit)
             return false;
-        entry.unit->release(clock);
+        entry.unit->release(entry, clock.running);
         if (instruction.kind != Kind::Compute)
             resolve(entry);
     } else if (instruction.kind != Kind::Fence) {
@@ -112,11 +116,11 @@ bool Core::leave_as_stale(Entry &entry)
         if (!memory_queue.can_commit(oldest.number))
             return false;
         memory_queue.discard();
-    } else if (entry.place == Entry::Place::InUnit) {
+    } else if (entry.place <= Entry::Place::InUnit) {
         if (!entry.unit->offers_oldest(clock.running))
             return false;
         address_unit_moved = address_unit_moved || entry.unit == &address_unit;
-        entry.unit->release(clock);
+        entry.unit->release(entry, clock.running);
     } else if (entry.instruction->kind == Kind::Fence) {
         memory_queue.lift_fence(oldest.number);
     }
@@ -128,36 +132,51 @@ bool Core::leave_as_stale(Entry &entry)
     return true;
 }
 
+// Returns whether the stage goes on.
+bool Core::commit_other(Entry &entry, unsigned &room, bool &committed_access)
+{
+    Cursor &oldest = pipeline.to_commit;
+    const bool is_queued = entry.place == Entry::Place::InMemoryQueue;
+    const bool is_answered = is_queued && !committed_access && memory_queue.can_commit(oldest.number);
+    if (!is_answered && start_access_early())
+        return true;
+    if (oldest.number < pipeline.first_fresh)
+        return leave_as_stale(entry);
+    if (is_answered) {
+        commit_access(entry);
+        committed_access = true;
+    } else if (is_queued || !leave_unit(entry)) {
+        return false;
+    }
+    room -= entry.place != Entry::Place::NeedsNoUnit ? 1 : 0;
+    oldest.advance();
+    return room != 0 && !resolved.redirects();
+}
+
 void Core::commit()
 {
     Cursor &oldest = pipeline.to_commit;
     // While the oldest instruction waits for memory the stage rests, and no access starts early.
-    if (oldest.entry->place == Entry::Place::InMemoryQueue &&
-        !memory_queue.can_commit(oldest.number))
+    if (oldest.entry->place == Entry::Place::InMemoryQueue && !memory_queue.can_commit(oldest.number))
         return;
+    const Cycle running = clock.running;
     unsigned room = width;
     bool committed_access = false;
     do {
         Entry &entry = *oldest.entry;
-        const bool is_stale = oldest.number < pipeline.first_fresh;
-        const bool is_queued = entry.place == Entry::Place::InMemoryQueue;
-        const bool is_answered =
-            is_queued && !committed_access && memory_queue.can_commit(oldest.number);
-        if (!is_answered && start_access_early())
-            continue;
-        if (is_stale) {
-            if (!leave_as_stale(entry))
+        if (entry.place == Entry::Place::Plain && oldest.number >= pipeline.first_fresh &&
+            !address_unit.offers_oldest(running)) {
+            if (!entry.unit->offers_oldest(running))
                 return;
-            continue;
-        }
-        if (is_answered)
-            commit_access(entry);
-        else if (is_queued || !leave_unit(entry))
+            entry.unit->release(entry, running);
+            hart.retired++;
+            oldest.advance();
+            if (--room == 0)
+                return;
+        } else if (!commit_other(entry, room, committed_access)) {
             return;
-        committed_access = committed_access || is_answered;
-        room -= entry.place != Entry::Place::NeedsNoUnit ? 1 : 0;
-        oldest.advance();
-    } while (room != 0 && has_issued_work() && !resolved.redirects());
+        }
+    } while (has_issued_work());
 }
 
 } // namespace rvmod::minor

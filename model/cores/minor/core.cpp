@@ -30,7 +30,7 @@ void Core::on_answer(Port port, const Reply &answer)
         memory_queue.on_answer(answer);
 }
 
-[[gnu::noinline]] void Core::on_retry(Port port, Tick when)
+[[gnu::noinline]] void Core::on_retry(Port port, Moment when)
 {
     if (port == instruction_port)
         front_end.send_request(memory, when);
@@ -47,7 +47,7 @@ bool Core::could_move_next_cycle()
             memory_queue.can_commit(oldest.number))
             return true;
         for (Cursor at = oldest; at.number != pipeline.to_issue.number; at.advance())
-            if (at.entry->place == Entry::Place::InUnit && at.entry->unit->is_moving(clock.running))
+            if (at.entry->place <= Entry::Place::InUnit && at.entry->unit->is_moving(clock.running))
                 return true;
     }
     if (memory_queue.has_work())
@@ -67,7 +67,8 @@ bool Core::could_move_next_cycle()
 bool Core::tick()
 {
     address_unit_moved = false;
-    memory_queue.step(context());
+    if (memory_queue.is_busy())
+        memory_queue.step(context());
     if (has_issued_work())
         commit();
     const bool issued = pipeline.to_issue.number != pipeline.to_decode && issue();
@@ -78,6 +79,30 @@ bool Core::tick()
     front_end.learn(pipeline, resolved);
     resolved.verdict = Resolution::None;
     return true;
+}
+
+// After a cycle in which nothing moved, nothing will until a unit or a cache is done, or the next
+// instruction's operands are ready. The oldest instruction is in a unit, so the clock runs on.
+void Core::pass_waiting_cycles()
+{
+    int64_t wait = pipeline.to_commit.entry->unit->time_to_offer(clock);
+    if (wait <= 0 || memory_queue.is_busy())
+        return;
+    const Clock next{clock.now + 1, clock.running};
+    const Cycle event = std::min(memory.next_event(), stop_at);
+    wait = std::min({wait, address_unit.time_to_offer(next), static_cast<int64_t>(event - next.now)});
+    if (pipeline.to_issue.number != pipeline.to_decode) {
+        const Instruction &waiting = *pipeline.to_issue.entry->instruction;
+        int64_t for_unit = INT64_MAX;
+        for (const Unit *unit = first_unit[waiting.unit]; unit != nullptr; unit = unit->next_alike)
+            for_unit = std::min(for_unit, unit->time_to_accept(next));
+        const auto for_operands = static_cast<int64_t>(scoreboard.ready_at(waiting) - next.now) - (waiting.is_memory() ? 1 : 0);
+        wait = std::min(wait, waiting.unit == no_unit ? 0 : std::max(for_unit, for_operands));
+    }
+    if (wait > 0) {
+        clock.now += wait;
+        clock.running += wait;
+    }
 }
 
 // With nothing to do the core stops its clock, and loses a cycle when an answer restarts it.
@@ -96,9 +121,15 @@ bool Core::tick()
     stop_at = limit;
     for (bool woken = false; clock.now < stop_at; clock.now++) {
         const bool answered = memory.deliver(clock.now, *this) || woken;
-        woken = !tick() && !answered && !could_move_next_cycle();
-        if (woken)
+        woken = false;
+        if (tick())
+            continue;
+        if (has_issued_work() && pipeline.to_commit.entry->place <= Entry::Place::InUnit) {
+            pass_waiting_cycles();
+        } else if (!answered && !could_move_next_cycle()) {
             sleep_until_woken();
+            woken = true;
+        }
     }
 }
 

@@ -18,26 +18,29 @@ class Core {
     uint64_t last_address() const { return last_committed; }
 
     void on_answer(Port port, const Reply &answer);
-    void on_retry(Port port, Tick when);
+    void on_retry(Port port, Moment when);
 
   private:
     bool tick();
     void sleep_until_woken();
     bool could_move_next_cycle();
+    void pass_waiting_cycles();
 
     bool issue();
     void drop_stale();
-    bool try_issue(Entry &entry, const Instruction &instruction);
+    template <bool is_plain> bool try_issue(Entry &entry, const Instruction &instruction);
     bool issue_without_unit(Entry &entry);
     void note_issue(Entry &entry);
     void execute(Entry &entry, const Instruction &instruction);
 
     void commit();
+    bool commit_other(Entry &entry, unsigned &room, bool &committed_access);
     bool start_access_early();
     bool leave_unit(Entry &entry);
     bool leave_as_stale(Entry &entry);
     void commit_access(Entry &entry);
     void retire(Entry &entry, const Instruction &instruction);
+    void explain(Entry &entry);
     void retire_unusual(Entry &entry);
     void resolve(const Entry &entry);
     void redirect(Resolution::Verdict verdict, const Entry &entry, const Instruction &next);

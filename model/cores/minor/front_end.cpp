@@ -19,7 +19,7 @@ void FrontEnd::follow(const Instruction &target)
     upcoming = &target;
     next_line = target.address & ~(line_bytes - 1);
     line_end = next_line + line_bytes;
-    line_count = missed_lines = 0;
+    line_count = 0;
     request_is_stale = true;
     has_predicted = false;
 }
@@ -36,6 +36,13 @@ bool FrontEnd::tick(Pipeline &pipeline, MemorySystem &memory, Cycle now)
     return decoding || splitting || fetching;
 }
 
+[[gnu::cold, gnu::noinline]] void FrontEnd::note_decode(const Pipeline &pipeline, uint64_t end, Cycle now)
+{
+    for (Cursor at = pipeline.to_issue; at.number != end; at.advance())
+        if (at.number >= pipeline.to_decode)
+            at.entry->times.decoded_at = now;
+}
+
 // Its width counts micro-operations.
 bool FrontEnd::decode(Pipeline &pipeline, Cycle now)
 {
@@ -45,9 +52,7 @@ bool FrontEnd::decode(Pipeline &pipeline, Cycle now)
     const bool is_full = waiting >= width;
     const uint64_t end = is_full ? pipeline.to_decode + width : pipeline.end.number;
     if (keeps_times)
-        for (Cursor at = pipeline.to_issue; at.number != end; at.advance())
-            if (at.number >= pipeline.to_decode)
-                at.entry->times.decoded_at = now;
+        note_decode(pipeline, end, now);
     pipeline.to_decode = end;
     pipeline.split.take(end, !is_full);
     pipeline.decoded.add(end, is_full);
@@ -75,31 +80,34 @@ void FrontEnd::learn(Pipeline &pipeline, const Resolution &resolved)
 bool FrontEnd::drop_first_line()
 {
     line_end += line_bytes;
-    missed_lines >>= 1;
     return --line_count != 0;
 }
 
-// Returns the instruction's last micro-operation.
-[[gnu::always_inline]] inline const Instruction &
-FrontEnd::add(Pipeline &pipeline, const Instruction &instruction, Cycle now)
+[[gnu::cold, gnu::noinline]] void FrontEnd::note_fetch(Entry *first, const Entry *end, Cycle now)
 {
-    for (const Instruction *part = &instruction;; part = part->next) {
-        Entry &entry = pipeline.add(*part);
-        if (keeps_times) {
-            entry.times = {};
-            entry.times.fetched_at = now;
-            entry.times.late_because = missed_lines % 2 != 0 ? Cause::Caches : next_late_because;
-            missed_lines &= ~1U;
-            next_late_because = Cause::FrontEnd;
-        }
-        if (part->is_last)
-            return *part;
+    for (Entry *entry = first; entry != end; entry = entry->next) {
+        entry->times = {};
+        entry->times.fetched_at = now;
+        entry->times.late_because = next_late_because;
+        next_late_because = Cause::FrontEnd;
     }
+}
+
+// Returns the instruction's last micro-operation.
+[[gnu::noinline]] const Instruction &FrontEnd::add_further_parts(Pipeline &pipeline, const Instruction &first)
+{
+    const Instruction *part = &first;
+    while (!part->is_last) {
+        part = part->next;
+        pipeline.add(*part);
+    }
+    return *part;
 }
 
 bool FrontEnd::split_lines(Pipeline &pipeline, Cycle now)
 {
     const Instruction *next = upcoming;
+    Entry *const first = pipeline.end.entry;
     unsigned room = width;
     do {
         if (next->end_address > line_end) {
@@ -107,12 +115,14 @@ bool FrontEnd::split_lines(Pipeline &pipeline, Cycle now)
                 break;
             continue;
         }
-        Entry &entry = *pipeline.end.entry;
-        const Instruction &instruction = add(pipeline, *next, now);
+        Entry &entry = pipeline.add(*next);
         room--;
-        if (instruction.kind >= Kind::Branch &&
-            (instruction.is_control() || instruction.kind == Kind::SystemCall)) {
-            entry.predicted = predictor.predict(pipeline.end.number - 1, instruction);
+        if (next->is_plain) {
+            // Nothing to predict or to split.
+        } else if (!next->is_last) {
+            next = &add_further_parts(pipeline, *next);
+        } else if (next->is_control() || next->kind == Kind::SystemCall) {
+            entry.predicted = predictor.predict(pipeline.end.number - 1, *next);
             if (entry.predicted != Predictor::not_taken) {
                 next = &hart.code.at(entry.predicted);
                 has_predicted = true;
@@ -120,21 +130,23 @@ bool FrontEnd::split_lines(Pipeline &pipeline, Cycle now)
                 break;
             }
         }
-        next = &hart.code.after(instruction);
-        if (instruction.end_address == line_end && !drop_first_line())
+        const uint64_t end_address = next->end_address;
+        next = &hart.code.after(*next);
+        if (end_address == line_end && !drop_first_line())
             break;
     } while (room != 0);
     upcoming = next;
     if (room == width)
         return false;
+    if (keeps_times)
+        note_fetch(first, pipeline.end.entry, now);
     pipeline.split.add(pipeline.end.number, room == 0);
     return true;
 }
 
-void FrontEnd::send_request(MemorySystem &memory, Tick when)
+void FrontEnd::send_request(MemorySystem &memory, Moment when)
 {
     const AddressSpace::Page *page = hart.memory.find(requested_line);
-    request_missed = false;
     if (page == nullptr)
         request = Request::Answered;
     else if (memory.request(instruction_port, page->physical(requested_line), false, 0, when))
@@ -151,14 +163,13 @@ bool FrontEnd::fetch_line(MemorySystem &memory, Cycle now)
         requested_line = next_line;
         next_line += line_bytes;
         request_is_stale = false;
-        send_request(memory, ticks(now));
+        send_request(memory, edge_of(now));
         if (request != Request::Answered)
             return true;
     } else if (request != Request::Answered) {
         return false;
     }
-    if (!request_is_stale)
-        missed_lines |= (request_missed ? 1U : 0) << line_count++;
+    line_count += request_is_stale ? 0 : 1;
     request = Request::None;
     return true;
 }

@@ -30,9 +30,10 @@ class FrontEnd {
     void on_answer(const Reply &answer)
     {
         request = Request::Answered;
-        request_missed = answer.missed;
+        if (answer.missed && !request_is_stale)
+            next_late_because = Cause::Caches;
     }
-    void send_request(MemorySystem &memory, Tick when);
+    void send_request(MemorySystem &memory, Moment when);
 
   private:
     static constexpr unsigned buffered_lines = 2;
@@ -41,7 +42,9 @@ class FrontEnd {
 
     bool decode(Pipeline &pipeline, Cycle now);
     bool split_lines(Pipeline &pipeline, Cycle now);
-    const Instruction &add(Pipeline &pipeline, const Instruction &instruction, Cycle now);
+    static const Instruction &add_further_parts(Pipeline &pipeline, const Instruction &first);
+    void note_fetch(Entry *first, const Entry *end, Cycle now);
+    static void note_decode(const Pipeline &pipeline, uint64_t end, Cycle now);
     bool drop_first_line();
     bool fetch_line(MemorySystem &memory, Cycle now);
     void follow(const Instruction &target);
@@ -55,12 +58,12 @@ class FrontEnd {
     // The buffered lines follow one another, from the one that ends at `line_end`.
     const Instruction *upcoming = nullptr;
     uint64_t line_end = 0;
-    unsigned line_count = 0, missed_lines = 0; // a bit for each
+    unsigned line_count = 0;
     bool has_predicted = false;
 
     uint64_t next_line = 0, requested_line = 0;
     Request request = Request::None;
-    bool request_is_stale = false, request_missed = false;
+    bool request_is_stale = false;
 
     Predictor predictor;
 };

@@ -33,14 +33,14 @@ void Core::execute(Entry &entry, const Instruction &instruction)
             outcome.next_pc != entry.predicted || outcome.next_pc == instruction.next_pc;
 }
 
-[[gnu::noinline]] void Core::note_issue(Entry &entry)
+[[gnu::cold, gnu::noinline]] void Core::note_issue(Entry &entry)
 {
     entry.times.issued_at = entry.times.entered_at = entry.times.ready_at = clock.now;
     entry.times.waited = issue_waited;
     issue_waited = false;
 }
 
-[[gnu::noinline]] bool Core::issue_without_unit(Entry &entry)
+[[gnu::cold, gnu::noinline]] bool Core::issue_without_unit(Entry &entry)
 {
     const uint64_t number = pipeline.to_issue.number;
     if (number - pipeline.to_commit.number >= most_issued)
@@ -54,30 +54,34 @@ void Core::execute(Entry &entry, const Instruction &instruction)
     return true;
 }
 
-bool Core::try_issue(Entry &entry, const Instruction &instruction)
+template <bool is_plain> bool Core::try_issue(Entry &entry, const Instruction &instruction)
 {
-    const bool is_memory = instruction.unit == memory_unit;
+    const bool is_memory = !is_plain && instruction.unit == memory_unit;
     Unit *unit = first_unit[instruction.unit];
-    if (unit == nullptr)
+    if (!is_plain && unit == nullptr)
         return issue_without_unit(entry);
-    if (scoreboard.ready_at(instruction) > clock.now + (is_memory ? address_head_start : 0))
+    const Clock time = clock;
+    if (scoreboard.ready_at<is_plain>(instruction) > time.now + (is_memory ? address_head_start : 0))
         return false;
-    while (!unit->accepts(clock)) {
+    while (!unit->accepts(time)) {
         unit = unit->next_alike;
         if (unit == nullptr)
             return false;
     }
-    unit->accept(entry, clock);
+    Cycle ready = time.now + unit->delay;
+    unit->accept(entry, time);
     entry.unit = unit;
-    entry.place = Entry::Place::InUnit;
-    Cycle ready = clock.now + unit->delay;
+    entry.place = is_plain ? Entry::Place::Plain : Entry::Place::InUnit;
     if (is_memory) {
         ready += assumed_load_latency;
         entry.number = pipeline.to_issue.number;
         entry.waits_for = std::max(memory_queue.fence, scoreboard.last_writer(instruction));
     }
-    scoreboard.promise(instruction, pipeline.to_issue.number, ready);
-    execute(entry, instruction);
+    scoreboard.promise<is_plain>(instruction, pipeline.to_issue.number, ready);
+    if (!is_plain)
+        execute(entry, instruction);
+    else if (!on_wrong_path)
+        instruction.execute(hart, instruction, entry.outcome);
     return true;
 }
 
@@ -101,14 +105,15 @@ bool Core::issue()
     while (next.number != pipeline.to_decode) {
         Entry &entry = *next.entry;
         const Instruction &instruction = *entry.instruction;
-        if (!try_issue(entry, instruction)) {
+        const bool is_plain = instruction.is_plain && explainer == nullptr;
+        if (is_plain ? !try_issue<true>(entry, instruction) : !try_issue<false>(entry, instruction)) {
             issue_waited = true;
             break;
         }
-        if (explainer != nullptr)
+        if (!is_plain && explainer != nullptr)
             note_issue(entry);
         next.advance();
-        if (--room == 0 || instruction.unit == memory_unit) {
+        if (--room == 0 || (!is_plain && instruction.unit == memory_unit)) {
             pipeline.decoded.take(next.number, false);
             return true;
         }

@@ -22,7 +22,7 @@ void MemoryQueue::accept(uint64_t number, const Instruction &instruction, const 
 }
 
 // Sends one line, and returns whether the access is now wholly sent.
-bool MemoryQueue::send(Access &access, Tick now)
+bool MemoryQueue::send(Access &access, Moment now)
 {
     if (!memory.request(data_port, access.transfer.next_address(line_bytes),
                         access.kind != Kind::Load, access.number, now)) {
@@ -64,12 +64,12 @@ void MemoryQueue::start_waiting(const Context &context)
         access.held_cycles = access.done ? 0 : context.now + 1 - waiting_since;
         if (access.done)
             move_under_way();
-    } else if (can_send() && send(access, ticks(context.now))) {
+    } else if (can_send() && send(access, edge_of(context.now))) {
         move_under_way();
     }
 }
 
-void MemoryQueue::drain_stores(Tick now)
+void MemoryQueue::drain_stores(Moment now)
 {
     if (refused != 0)
         return;
@@ -106,7 +106,7 @@ void MemoryQueue::on_answer(const Reply &answer)
             return store_buffer.erase(i);
 }
 
-void MemoryQueue::on_retry(Tick when)
+void MemoryQueue::on_retry(Moment when)
 {
     const uint64_t number = refused;
     refused = 0;

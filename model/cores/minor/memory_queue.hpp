@@ -29,15 +29,16 @@ class MemoryQueue {
     bool accepts() const { return waiting == nullptr; }
     void accept(uint64_t number, const Instruction &instruction, const Outcome &outcome,
                 const Context &context);
+    bool is_busy() const { return waiting != nullptr || unsent_stores != 0; }
     void step(const Context &context)
     {
         if (waiting != nullptr)
             start_waiting(context);
         if (unsent_stores != 0)
-            drain_stores(ticks(context.now));
+            drain_stores(edge_of(context.now));
     }
     void on_answer(const Reply &answer);
-    void on_retry(Tick when);
+    void on_retry(Moment when);
     bool has_work() const;
 
     bool can_commit(uint64_t number) const
@@ -58,10 +59,10 @@ class MemoryQueue {
 
   private:
     bool can_send() const { return refused == 0 && in_cache < shape.accesses_in_flight; }
-    bool send(Access &access, Tick now);
+    bool send(Access &access, Moment now);
     void start_waiting(const Context &context);
     void move_under_way();
-    void drain_stores(Tick now);
+    void drain_stores(Moment now);
     const Access *youngest_overlap(const Access &load) const;
 
     MemorySystem &memory;

@@ -9,13 +9,14 @@ namespace rvmod::minor {
 class Unit;
 
 struct Entry {
-    enum class Place : uint8_t { InUnit, InMemoryQueue, NeedsNoUnit, Dropped };
+    // `Plain` is in a unit too, and needs no more than to leave it.
+    enum class Place : uint8_t { Plain, InUnit, InMemoryQueue, NeedsNoUnit, Dropped };
 
     const Instruction *instruction = nullptr;
     Entry *next = nullptr;
     Unit *unit = nullptr;
     Entry *next_in_unit = nullptr;
-    uint64_t done_at = 0; // on its unit's clock
+    Cycle gap = 0; // by which that one follows it, or 0 if none does
     Place place = Place::InUnit;
 
     Pc predicted = 0;                   // for a jump or a branch, as the predictor gave it
@@ -45,8 +46,9 @@ template <unsigned capacity> class BundleQueue {
     // Each takes the number of the instruction that comes next.
     void add(uint64_t end, bool is_full)
     {
-        ends[made++ % ends.size()] = 2 * end + (is_full ? 0 : 1);
-        progress_for_room = ends[(made - capacity) % ends.size()];
+        const uint64_t count = made++;
+        ends[(count + capacity - 1) % ends.size()] = 2 * end + (is_full ? 0 : 1);
+        progress_for_room = ends[count % ends.size()];
     }
     void take(uint64_t end, bool looked_further) { progress = 2 * end + (looked_further ? 1 : 0); }
 
@@ -75,7 +77,7 @@ class Pipeline {
     }
 
   private:
-    [[gnu::noinline]] void grow()
+    [[gnu::cold, gnu::noinline]] void grow()
     {
         Entry &added = entries.emplace_back();
         added.next = end.entry->next;

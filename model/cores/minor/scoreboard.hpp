@@ -9,14 +9,15 @@ namespace rvmod::minor {
 // For each register, the latest instruction to write it and the cycle by which it should have.
 class Scoreboard {
   public:
-    Cycle ready_at(const Instruction &instruction) const { return latest(ready, instruction); }
-    uint64_t last_writer(const Instruction &access) const { return latest(writers, access); }
+    template <bool is_plain = false> Cycle ready_at(const Instruction &instruction) const { return latest<is_plain>(ready, instruction); }
+    uint64_t last_writer(const Instruction &access) const { return latest<false>(writers, access); }
 
-    void promise(const Instruction &instruction, uint64_t number, Cycle when)
+    template <bool is_plain = false> void promise(const Instruction &instruction, uint64_t number, Cycle when)
     {
-        ready[instruction.results[0]] = when;
-        writers[instruction.results[0]] = number;
-        for (unsigned i = 1; i < instruction.result_count; i++) {
+        const unsigned first = instruction.results[0];
+        ready[first] = when;
+        writers[first] = number;
+        for (unsigned i = 1; !is_plain && i < instruction.result_count; i++) {
             ready[instruction.results[i]] = when;
             writers[instruction.results[i]] = number;
         }
@@ -32,11 +33,11 @@ class Scoreboard {
   private:
     using ByRegister = std::array<uint64_t, register_count>;
 
-    static uint64_t latest(const ByRegister &values, const Instruction &instruction)
+    template <bool is_plain> static uint64_t latest(const ByRegister &values, const Instruction &instruction)
     {
         const auto &sources = instruction.sources;
         uint64_t most = std::max(values[sources[0]], values[sources[1]]);
-        for (unsigned i = 2; i < instruction.source_count; i++)
+        for (unsigned i = 2; !is_plain && i < instruction.source_count; i++)
             most = std::max(most, values[sources[i]]);
         return most;
     }

@@ -17,43 +17,54 @@ class Unit {
     {
     }
 
-    Entry *oldest() const { return first; }
+    Entry &oldest() const { return *first; }
     bool offers_oldest(Cycle running) const { return running >= offer_at; }
-    bool is_moving(Cycle running) const { return first != nullptr && running < offer_at; }
+    bool is_moving(Cycle running) const { return offer_at != empty && running < offer_at; }
     bool accepts(const Clock &clock) const
     {
         return clock.running < offer_at && clock.now >= next_issue;
     }
+    // Each is a least number of cycles, which may be negative.
+    int64_t time_to_offer(const Clock &clock) const { return offer_at - clock.running; }
+    int64_t time_to_accept(const Clock &clock) const { return next_issue - clock.now; }
 
-    void accept(Entry &entry, const Clock &clock)
+    void accept(Entry &entry, Clock clock)
     {
-        entry.done_at = clock.running - stood_still + delay;
-        entry.next_in_unit = nullptr;
-        if (first == nullptr) {
+        const Cycle due = clock.running + delay;
+        if (offer_at == empty) {
             first = &entry;
-            offer_at = clock.running + delay;
+            offer_at = due;
         } else {
             last->next_in_unit = &entry;
+            last->gap = due - last_due;
         }
+        entry.gap = 0;
         last = &entry;
+        last_due = due;
         next_issue = clock.now + interval;
     }
 
-    void release(const Clock &clock)
+    void release(const Entry &entry, Cycle running)
     {
-        stood_still += clock.running - offer_at;
-        next_issue += clock.running - offer_at;
-        first = first->next_in_unit;
-        offer_at = first != nullptr ? first->done_at + stood_still : UINT64_MAX;
+        const Cycle stood_still = running - offer_at;
+        next_issue += stood_still;
+        offer_at = empty;
+        if (entry.gap != 0) {
+            first = entry.next_in_unit;
+            offer_at = running + entry.gap;
+            last_due += stood_still;
+        }
     }
 
     const Cycle delay;
     Unit *next_alike = nullptr;
 
   private:
+    static constexpr Cycle empty = INT64_MAX;
+
     Cycle interval;
     Entry *first = nullptr, *last = nullptr;
-    Cycle offer_at = UINT64_MAX, stood_still = 0, next_issue = 0;
+    Cycle offer_at = empty, last_due = 0, next_issue = 0;
 };
 
 } // namespace rvmod::minor

@@ -23,7 +23,7 @@ constexpr Cycle trap_latency = 14, decode_to_commit = 6;
 }
 
 // As in gem5, the instruction that trapped does not count as committed, but fence.i does.
-[[gnu::noinline]] void Commit::end_trap(Pipeline &core)
+[[gnu::cold, gnu::noinline]] void Commit::end_trap(Pipeline &core)
 {
     trap_ends = not_yet;
     Hart &hart = core.hart;
@@ -69,48 +69,62 @@ constexpr Cycle trap_latency = 14, decode_to_commit = 6;
     core.explainer->commit(*entry.instruction, times, core.now, decode_to_commit);
 }
 
-// Returns whether it committed a store.
-bool Commit::commit_ready(Pipeline &core)
+// False if it cannot commit now. Else the caller counts it, so here the counts are put right.
+[[gnu::noinline]] bool Commit::commit_odd(Pipeline &core, Entry &entry, bool is_first)
+{
+    if ((entry.state.oddities & (Entry::held | Entry::traps | Entry::refetches)) != 0) {
+        if (is_first && !core.queues.has_stores_to_write())
+            hold_or_trap(core, entry);
+        return false;
+    }
+    buffered += entry.is(Entry::outside_buffer) ? 1 : 0;
+    core.hart.retired -= entry.is(Entry::has_more_parts) ? 1 : 0;
+    if (entry.is(Entry::explained))
+        explain(core, entry);
+    return true;
+}
+
+void Commit::commit_ready(Pipeline &core)
 {
     Id id = core.window.oldest;
     const Id end = std::min(to_buffer, core.window.to_dispatch);
+    const Cycle now = core.now;
     const Entry *last = nullptr;
-    unsigned room = core.shape.width, retired = 0;
-    bool stored = false;
+    unsigned room = core.shape.width;
     RegisterCounts freed;
-    for (Entry *entry = &core.window[id]; id < end && entry->may_commit <= core.now && room != 0;
-         entry = entry->next, id++) {
+    for (Entry *entry = &core.window[id]; entry->may_commit <= now && id < end; entry = entry->next) {
         if (entry->state.oddities != 0) {
             if (entry->is(Entry::squashed)) {
                 buffered -= entry->is(Entry::outside_buffer) ? 0 : 1;
+                id++;
                 continue;
             }
-            if (entry->state.oddities != Entry::outside_buffer) {
-                if (last == nullptr && !core.queues.has_stores_to_write())
-                    hold_or_trap(core, *entry);
+            if (!commit_odd(core, *entry, last == nullptr))
                 break;
-            }
-            buffered++;
         }
-        const Instruction &instruction = *entry->instruction;
-        if (core.explainer != nullptr)
-            explain(core, *entry);
-        room--;
-        retired += instruction.is_last ? 1 : 0;
-        stored = stored || instruction.writes_memory();
-        freed += instruction.result_counts;
+        freed += entry->instruction->result_counts;
         last = entry;
+        id++;
+        if (--room == 0)
+            break;
     }
     core.window.oldest = id;
     if (last == nullptr)
-        return false;
+        return;
     buffered -= core.shape.width - room;
+    core.hart.retired += core.shape.width - room;
     core.committed = last->id;
     core.freed_registers = freed;
     last_address = last->instruction->address;
-    core.hart.retired += retired;
     core.hart.check_stop(id);
-    return stored;
+}
+
+bool Commit::has_committed_store(Pipeline &core, Id first)
+{
+    for (Id id = first; id <= core.committed; id++)
+        if (!core.window[id].is(Entry::squashed) && core.window[id].instruction->writes_memory())
+            return true;
+    return false;
 }
 
 [[gnu::noinline]] void Commit::admit_while_squashing(Pipeline &core)
@@ -143,9 +157,11 @@ void Commit::tick(Pipeline &core, const Squash *found)
 
     core.committed = 0;
     core.freed_registers = {};
-    const bool stored = !core.still_squashing && commit_ready(core);
+    const Id first = core.window.oldest;
+    if (!core.still_squashing)
+        commit_ready(core);
     core.free_reorder = static_cast<int>(core.shape.reorder_entries - buffered);
-    core.is_empty = buffered == 0 && !stored && !core.queues.has_stores_to_write();
+    core.is_empty = buffered == 0 && !core.queues.has_stores_to_write() && !has_committed_store(core, first);
 }
 
 } // namespace rvmod::o3

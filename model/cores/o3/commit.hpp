@@ -19,7 +19,9 @@ class Commit {
     void end_trap(Pipeline &core);
     void admit_while_squashing(Pipeline &core);
     void hold_or_trap(Pipeline &core, Entry &entry);
-    bool commit_ready(Pipeline &core);
+    void commit_ready(Pipeline &core);
+    bool commit_odd(Pipeline &core, Entry &entry, bool is_first);
+    static bool has_committed_store(Pipeline &core, Id first);
     static void explain(Pipeline &core, const Entry &entry);
 
     Id to_buffer = 1;

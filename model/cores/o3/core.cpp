@@ -17,7 +17,7 @@ namespace {
 
 class Core {
   public:
-    Core(Hart &hart, Explainer *explainer) : core(hart, explainer), execute(core), fetch(core) {}
+    Core(Hart &hart, Explainer *explainer) : core(hart, explainer), rename(core), execute(core), fetch(core) {}
 
     void run(Cycle limit);
     Cycle now() const { return core.now; }
@@ -30,7 +30,7 @@ class Core {
         else if (Entry *access = core.queues.on_answer(answer))
             execute.on_answer(*access);
     }
-    void on_retry(Port port, Tick when)
+    void on_retry(Port port, Moment when)
     {
         if (port == instruction_port)
             fetch.on_retry(core, when);
@@ -53,7 +53,7 @@ class Core {
 };
 
 // After two cycles that changed nothing, none will until a unit or a cache has something to say.
-void Core::pass_idle_cycles()
+[[gnu::noinline]] void Core::pass_idle_cycles()
 {
     Window &window = core.window;
     const bool head_may_move =

@@ -6,9 +6,11 @@ namespace rvmod::o3 {
 
 namespace {
 
-[[gnu::noinline]] void keep_behind(Pipeline &core, Entry &earlier, Entry &access)
+void keep_behind(Pipeline &core, Entry &earlier, Entry &access)
 {
-    Scheduler::wait_for(earlier, core.window.rarities_of(access.id).order);
+    Scheduler::wait_for(earlier, access, core.window.rarities_of(access.id).order);
+    if (core.explainer == nullptr)
+        return;
     const Span &first = earlier.outcome.span, &second = access.outcome.span;
     access.state.ordered = earlier.instruction->kind != Kind::Store || first.last < second.first ||
                            second.last < first.first;
@@ -17,7 +19,7 @@ namespace {
 } // namespace
 
 // Commit starts it, once it is the oldest.
-[[gnu::noinline]] void Dispatch::hold(Pipeline &core, Entry &entry)
+[[gnu::cold, gnu::noinline]] void Dispatch::hold(Pipeline &core, Entry &entry)
 {
     core.scheduler.enter(entry);
     entry.may_commit = core.now;
@@ -59,10 +61,10 @@ bool Dispatch::dispatch_one(Pipeline &core, Entry &entry)
     }
     if (core.scheduler.free_entries == 0)
         return false;
-    if (instruction.unit == memory_unit)
-        return dispatch_access(core, entry);
-    if (instruction.unit != no_unit || instruction.kind == Kind::Invalid)
+    if (instruction.unit < memory_unit || instruction.kind == Kind::Invalid)
         core.scheduler.dispatch(entry);
+    else if (instruction.unit == memory_unit)
+        return dispatch_access(core, entry);
     else
         hold(core, entry);
     return true;

@@ -17,7 +17,7 @@ namespace {
     });
 }
 
-[[gnu::noinline]] void execute_without_unit(Pipeline &core, Entry &entry)
+[[gnu::cold, gnu::noinline]] void execute_without_unit(Pipeline &core, Entry &entry)
 {
     const Instruction &instruction = *entry.instruction;
     if (instruction.kind == Kind::Serializing)
@@ -136,7 +136,7 @@ bool Execute::tick(Pipeline &core)
         }
     }
     due.end = due.first;
-    scheduler.issue(core.window, core.store_sets);
+    scheduler.issue(core.store_sets);
 
     core.queues.write_stores(core.now);
     if (core.committed != 0)

@@ -26,7 +26,7 @@ Fetch::Fetch(Pipeline &core)
     core.wrong_target = UINT64_MAX;
 }
 
-void Fetch::request_line(Pipeline &core, Tick when)
+void Fetch::request_line(Pipeline &core, Moment when)
 {
     if (cache_blocked)
         return;
@@ -47,7 +47,7 @@ void Fetch::request_line(Pipeline &core, Tick when)
     state = cache_blocked ? State::Refused : State::Waiting;
 }
 
-[[gnu::noinline]] void Fetch::on_retry(Pipeline &core, Tick when)
+[[gnu::noinline]] void Fetch::on_retry(Pipeline &core, Moment when)
 {
     cache_blocked = false;
     if (state == State::Refused)
@@ -76,7 +76,7 @@ const Instruction *Fetch::predict(Pipeline &core, Entry &entry, Id id)
     return taken ? &core.hart.code.at(target) : nullptr;
 }
 
-[[gnu::noinline]] void Fetch::note_times(Pipeline &core, Id first)
+[[gnu::cold, gnu::noinline]] void Fetch::note_times(Pipeline &core, Id first)
 {
     for (Id id = first; id != end; id++) {
         core.times_of(id).fetched_at = core.now;
@@ -132,7 +132,7 @@ unsigned Fetch::tick(Pipeline &core)
         if (needed_line() == buffered_line && queued != Pipeline::fetch_queue_entries)
             read_line(core);
         if (needed_line() != buffered_line)
-            request_line(core, ticks(core.now));
+            request_line(core, edge_of(core.now));
     }
     const unsigned sent = core.decode_stalls ? 0 : std::min(core.shape.width, queued);
     queued -= sent;

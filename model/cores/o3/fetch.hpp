@@ -13,7 +13,7 @@ class Fetch {
     // Returns how many instructions it sends to decode.
     unsigned tick(Pipeline &core);
     void on_answer(const Reply &answer);
-    void on_retry(Pipeline &core, Tick when);
+    void on_retry(Pipeline &core, Moment when);
 
     // True if the next tick changes nothing, unless an answer or a signal comes first.
     bool is_waiting(const Pipeline &core) const
@@ -32,7 +32,7 @@ class Fetch {
     void read_line(Pipeline &core);
     const Instruction *predict(Pipeline &core, Entry &entry, Id id);
     void note_times(Pipeline &core, Id first);
-    void request_line(Pipeline &core, Tick when);
+    void request_line(Pipeline &core, Moment when);
     uint64_t needed_line() const { return address & ~(line_bytes - 1); }
 
     uint64_t line_bytes;

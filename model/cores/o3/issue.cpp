@@ -37,8 +37,6 @@ Scheduler::Scheduler(const Machine &machine)
 
 void Scheduler::squash(Entry &entry)
 {
-    if (entry.state.in_issue_queue && entry.state.unmet <= 1)
-        pools[entry.instruction->unit].ready.discard(entry.id);
     leave_queue(entry);
     entry.state.oddities |= Entry::squashed;
     entry.state.unmet = UINT16_MAX; // so that no producer wakes it
@@ -46,77 +44,76 @@ void Scheduler::squash(Entry &entry)
     entry.may_commit = 0;
 }
 
-unsigned Scheduler::count_startable(Pool &pool) const
+void Scheduler::drop_ready_after(Id kept)
 {
-    const unsigned most = std::min(pool.ready.size, pool.count);
-    if (pool.interval == 1)
-        return most;
-    unsigned count = 0;
-    while (count < most && pool.nth_free_at(count) <= now)
-        count++;
-    return count;
+    for (uint32_t rest = pools_with_ready; rest != 0; rest &= rest - 1)
+        pools[__builtin_ctz(rest)].ready.drop_after(kept);
 }
 
-// More could start than the core is wide, so the youngest wait.
-[[gnu::noinline]] void Scheduler::keep_oldest(unsigned excess)
+void Scheduler::start(unsigned unit, Finishing &due, StoreSets &store_sets)
 {
-    // Each is an Id and its pool.
-    std::array<uint64_t, size_t{unit_places} * widest_core> candidates; // NOLINT(*-member-init)
-    auto *end = candidates.begin();
-    for (uint32_t rest = pools_with_ready; rest != 0; rest &= rest - 1) {
-        const unsigned unit = __builtin_ctz(rest);
-        Pool &pool = pools[unit];
-        for (unsigned nth = 0; nth < pool.startable; nth++)
-            *end++ = pool.ready.take_oldest() * unit_places + unit;
+    Pool &pool = pools[unit];
+    Entry &entry = pool.ready.take_oldest();
+    due.add(entry);
+    entry.issued_at = now;
+    // An access keeps its place until it is done, since it may have to run again.
+    if (unit != memory_unit) {
+        entry.state.in_issue_queue = false;
+        free_entries++;
+    } else if (entry.instruction->kind != Kind::Load) {
+        store_sets.store_issued(entry.instruction->address, entry.id);
     }
-    for (const auto *each = candidates.begin(); each != end; each++)
-        pools[*each % unit_places].ready.add(*each / unit_places);
-    for (; excess > 0; excess--) {
-        auto *youngest = std::max_element(candidates.begin(), end);
-        pools[*youngest % unit_places].startable--;
-        *youngest = 0;
-    }
+    if (pool.interval != 1)
+        pool.free_at[pool.starts++ % pool.free_at.size()] = now + pool.interval;
 }
 
-void Scheduler::issue(Window &window, StoreSets &store_sets)
+// For when more might start than the core is wide.
+[[gnu::noinline]] void Scheduler::issue_by_age(StoreSets &store_sets)
 {
-    unsigned total = 0;
-    for (uint32_t rest = pools_with_ready; rest != 0; rest &= rest - 1) {
-        Pool &pool = pools[__builtin_ctz(rest)];
-        pool.startable = count_startable(pool);
-        total += pool.startable;
-    }
-    if (total > width)
-        keep_oldest(total - width);
-    for (uint32_t rest = pools_with_ready; rest != 0; rest &= rest - 1) {
-        const unsigned unit = __builtin_ctz(rest);
-        Pool &pool = pools[unit];
-        Finishing &due = finishing(now + pool.delay);
-        for (unsigned left = pool.startable; left > 0; left--) {
-            const Id id = pool.ready.take_oldest();
-            Entry &entry = window[id];
-            *due.end++ = {&entry, id};
-            entry.issued_at = now;
-            // An access keeps its place until it is done, since it may have to run again.
-            if (unit != memory_unit) {
-                entry.state.in_issue_queue = false;
-                free_entries++;
-            } else if (entry.instruction->writes_memory()) {
-                store_sets.store_issued(entry.instruction->address, id);
+    std::array<uint8_t, unit_places> started{};
+    for (unsigned room = width; room != 0; room--) {
+        Id oldest = UINT64_MAX;
+        unsigned chosen = 0;
+        for (uint32_t rest = pools_with_ready; rest != 0; rest &= rest - 1) {
+            const unsigned unit = __builtin_ctz(rest);
+            const Pool &pool = pools[unit];
+            if (pool.ready.empty()) {
+                pools_with_ready &= ~(1U << unit);
+            } else if (pool.ready.oldest() < oldest && started[unit] < pool.count && can_start(pool)) {
+                oldest = pool.ready.oldest();
+                chosen = unit;
             }
-            if (pool.interval != 1)
-                pool.free_at[pool.starts++ % pool.free_at.size()] = now + pool.interval;
         }
-        if (pool.ready.size == 0)
-            pools_with_ready &= ~(1U << unit);
+        if (oldest == UINT64_MAX)
+            return;
+        started[chosen]++;
+        start(chosen, finishing(now + pools[chosen].delay), store_sets);
+    }
+}
+
+void Scheduler::issue(StoreSets &store_sets)
+{
+    unsigned units = 0;
+    for (uint32_t rest = pools_with_ready; rest != 0; rest &= rest - 1)
+        units += pools[__builtin_ctz(rest)].count;
+    if (units > width)
+        return issue_by_age(store_sets);
+    for (uint32_t rest = pools_with_ready; rest != 0; rest &= rest - 1) {
+        const unsigned unit = __builtin_ctz(rest);
+        const Pool &pool = pools[unit];
+        Finishing &due = finishing(now + pool.delay);
+        for (unsigned left = pool.count; left != 0 && can_start(pool); left--)
+            start(unit, due, store_sets);
+        if (pool.ready.empty())
+            pools_with_ready ^= rest & -rest;
     }
 }
 
 Cycle Scheduler::next_activity(Cycle limit)
 {
     for (uint32_t rest = pools_with_ready; rest != 0; rest &= rest - 1)
-        if (const Pool &pool = pools[__builtin_ctz(rest)]; pool.ready.size != 0)
-            limit = std::min(limit, std::max(now + 1, pool.nth_free_at(0)));
+        if (const Pool &pool = pools[__builtin_ctz(rest)]; !pool.ready.empty())
+            limit = std::min(limit, std::max(now + 1, pool.next_free_at()));
     for (Cycle when = now + 1; when < std::min(limit, now + calendar.size()); when++)
         if (finishing(when).first != finishing(when).end)
             return when;

@@ -70,7 +70,7 @@ bool MemoryQueues::execute_load(Entry &entry, Cycle now)
     do
         cache_blocked =
             cache_blocked || !memory.request(data_port, load.transfer.next_address(line_bytes),
-                                             false, token_of(id, false), ticks(now));
+                                             false, token_of(id, false), edge_of(now));
     while (!cache_blocked && !load.transfer.note_sent());
     if (cache_blocked)
         refused_loads.push_back(id);
@@ -121,7 +121,7 @@ void MemoryQueues::squash_after(Id id)
     waiting.clear();
 }
 
-void MemoryQueues::send_next_store(Tick now)
+void MemoryQueues::send_next_store(Moment now)
 {
     Slot &store = stores.slots[sent_stores];
     cache_blocked = !memory.request(data_port, store.transfer.next_address(line_bytes), true,

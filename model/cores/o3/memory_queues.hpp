@@ -32,7 +32,7 @@ class MemoryQueues {
     void write_stores(Cycle now)
     {
         while (sent_stores < committed_stores && !cache_blocked)
-            send_next_store(ticks(now));
+            send_next_store(edge_of(now));
     }
     // Returns the load or atomic operation that the answer completes, or null.
     Entry *on_answer(const Reply &answer);
@@ -91,7 +91,7 @@ class MemoryQueues {
 
     const Slot *youngest_overlap(const Entry &load, const Transfer &wanted) const;
     void wait_for_write(Entry &load, Id store);
-    void send_next_store(Tick now);
+    void send_next_store(Moment now);
     void restart(std::vector<Id> &waiting);
 
     Window &window;

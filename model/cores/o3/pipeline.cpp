@@ -34,6 +34,7 @@ Pipeline::Pipeline(Hart &program, Explainer *observer)
         scheduler.squash(entry);
         free_registers += entry.instruction->result_counts;
     }
+    scheduler.drop_ready_after(kept);
     queues.squash_after(kept);
 }
 

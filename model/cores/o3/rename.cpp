@@ -4,30 +4,43 @@
 
 namespace rvmod::o3 {
 
+template <bool is_plain> bool Rename::rename_one(Pipeline &core, Entry &entry, Id id)
+{
+    const Instruction &instruction = *entry.instruction;
+    const bool is_memory = !is_plain && instruction.unit == memory_unit;
+    if (is_memory && (instruction.kind == Kind::Load ? core.free.loads <= undispatched.loads
+                                                     : core.free.stores <= undispatched.stores))
+        return false;
+    if (!core.free_registers.take(instruction.result_counts))
+        return false;
+    entry.id = entry.pending = id;
+    entry.state = fresh;
+    entry.may_commit = not_yet;
+    entry.first_waiter = nullptr;
+    if (is_memory)
+        undispatched.count_access(instruction);
+    if (!is_plain) {
+        after_serializing = instruction.runs_alone();
+        entry.state.oddities |= instruction.is_last ? 0 : Entry::has_more_parts;
+    }
+    core.speculation.apply<is_plain>(core.hart, core.window, entry, instruction, id);
+    return true;
+}
+
 unsigned Rename::rename_some(Pipeline &core, unsigned limit)
 {
-    Hart &hart = core.hart;
     const Id first = core.window.to_rename;
-    Id id = first, end = first + limit;
-    for (Entry *entry = &core.window[id]; id != end; entry = entry->next, id++) {
-        const Instruction &instruction = *entry->instruction;
-        const bool is_memory = instruction.unit == memory_unit;
-        if (is_memory && (instruction.kind == Kind::Load ? core.free.loads <= undispatched.loads
-                                                         : core.free.stores <= undispatched.stores))
+    Id id = first;
+    for (Entry *entry = &core.window[id]; id != first + limit; entry = entry->next, id++) {
+        if (entry->instruction->is_plain) {
+            if (!rename_one<true>(core, *entry, id))
+                break;
+        } else if (!rename_one<false>(core, *entry, id)) {
             break;
-        if (!core.free_registers.take(instruction.result_counts))
+        } else if (after_serializing) {
+            id++;
             break;
-        if (is_memory) {
-            undispatched.count_access(instruction);
-        } else if (instruction.runs_alone()) {
-            after_serializing = true;
-            end = id + 1;
         }
-        entry->id = entry->pending = id;
-        entry->state = {1, 0, false, false, false, false};
-        entry->may_commit = not_yet;
-        entry->first_waiter = nullptr;
-        core.speculation.apply(hart, core.window, *entry, instruction, id);
     }
     core.window.to_rename = id;
     undispatched.all += static_cast<int>(id - first);

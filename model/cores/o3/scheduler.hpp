@@ -6,38 +6,42 @@
 
 namespace rvmod::o3 {
 
-// A set of the window's instructions, taken oldest first.
-class ReadySet {
+// Instructions in order of age. Most arrive as the youngest, or near the oldest.
+class ReadyList {
   public:
-    void add(Id id)
-    {
-        word(id) |= uint64_t{1} << id % 64;
-        least = size++ == 0 ? id : std::min(least, id);
-    }
-    void discard(Id id)
-    {
-        size -= word(id) >> id % 64 & 1;
-        word(id) &= ~(uint64_t{1} << id % 64);
-    }
-    Id take_oldest()
-    {
-        uint64_t base = least / 64;
-        while (words[base % words.size()] == 0)
-            base++;
-        uint64_t &bits = words[base % words.size()];
-        least = 64 * base + __builtin_ctzll(bits);
-        bits &= bits - 1;
-        size--;
-        return least;
-    }
+    bool empty() const { return first == nullptr; }
+    Id oldest() const { return first->id; }
 
-    unsigned size = 0;
+    void add(Entry &entry)
+    {
+        if (first == nullptr || last->id < entry.id) {
+            (first == nullptr ? first : last->next_ready) = &entry;
+            entry.next_ready = nullptr;
+            last = &entry;
+            return;
+        }
+        Entry **place = &first;
+        while ((*place)->id < entry.id)
+            place = &(*place)->next_ready;
+        entry.next_ready = *place;
+        *place = &entry;
+    }
+    Entry &take_oldest()
+    {
+        Entry &entry = *first;
+        first = entry.next_ready;
+        return entry;
+    }
+    void drop_after(Id kept)
+    {
+        Entry **place = &first;
+        for (; *place != nullptr && (*place)->id <= kept; place = &last->next_ready)
+            last = *place;
+        *place = nullptr;
+    }
 
   private:
-    uint64_t &word(Id id) { return words[id / 64 % words.size()]; }
-
-    Id least = 0; // no member is older
-    std::array<uint64_t, 2 * largest_window / 64> words{};
+    Entry *first = nullptr, *last = nullptr;
 };
 
 // The issue queue and the functional units: who waits for whom, and who runs when.
@@ -53,11 +57,11 @@ class Scheduler {
 
     explicit Scheduler(const Machine &machine);
 
-    static void wait_for(Entry &producer, Link &link)
+    static void wait_for(Entry &producer, Entry &waiter, Link &link)
     {
         link.next = producer.first_waiter;
         producer.first_waiter = &link;
-        link.waiter->state.unmet++;
+        waiter.state.unmet++;
     }
 
     // One that must not run until it is the oldest only enters; make_ready then starts it.
@@ -75,7 +79,7 @@ class Scheduler {
     void make_ready(Entry &entry)
     {
         const unsigned unit = entry.instruction->unit;
-        pools[unit].ready.add(entry.id);
+        pools[unit].ready.add(entry);
         pools_with_ready |= 1U << unit;
         entry.ready_at = now;
     }
@@ -92,9 +96,10 @@ class Scheduler {
         entry.state.in_issue_queue = false;
     }
     void squash(Entry &entry);
+    void drop_ready_after(Id kept);
 
     // Starts the oldest ready instructions that have a free unit.
-    void issue(Window &window, StoreSets &store_sets);
+    void issue(StoreSets &store_sets);
     Finishing &finishing(Cycle when) { return calendar[when]; }
 
     // The first cycle after this one, up to `limit`, in which something finishes or can start.
@@ -105,21 +110,21 @@ class Scheduler {
 
   private:
     // Its units are alike, so they take turns.
-    struct Pool {
+    struct alignas(128) Pool {
         unsigned count = 0, delay = 1, interval = 1;
-        unsigned startable = 0; // in this cycle
         size_t starts = 0;
         std::array<Cycle, most_alike_units> free_at{}; // after each of the latest operations
-        ReadySet ready;
+        ReadyList ready;
 
-        Cycle nth_free_at(size_t nth) const
-        {
-            return free_at[(starts + nth - count) % free_at.size()];
-        }
+        Cycle next_free_at() const { return free_at[(starts - count) % free_at.size()]; }
     };
 
-    unsigned count_startable(Pool &pool) const;
-    void keep_oldest(unsigned excess);
+    bool can_start(const Pool &pool) const
+    {
+        return !pool.ready.empty() && (pool.interval == 1 || pool.next_free_at() <= now);
+    }
+    void start(unsigned unit, Finishing &due, StoreSets &store_sets);
+    void issue_by_age(StoreSets &store_sets);
 
     unsigned width;
     uint32_t pools_with_ready = 0;

@@ -15,19 +15,19 @@ class Speculation {
     }
 
     // Also makes the instruction wait for the producers of its sources.
-    void apply(Hart &hart, Window &window, Entry &entry, const Instruction &instruction, Id id)
+    template <bool is_plain> void apply(Hart &hart, Window &window, Entry &entry, const Instruction &instruction, Id id)
     {
         hart.journal.owner = id;
-        wait_for_source(instruction.sources[0], entry.links[0]);
-        wait_for_source(instruction.sources[1], entry.links[1]);
-        for (size_t i = 2; i < instruction.source_count; i++)
-            wait_for_source(instruction.sources[i], window.rarities_of(id).links[i - 2]);
+        wait_for_source(instruction.sources[0], entry, entry.links[0]);
+        wait_for_source(instruction.sources[1], entry, entry.links[1]);
+        for (size_t i = 2; !is_plain && i < instruction.source_count; i++)
+            wait_for_source(instruction.sources[i], entry, window.rarities_of(id).links[i - 2]);
 
         const unsigned result = instruction.results[0];
         entry.displaced_producer = producers[result];
         entry.displaced_value = hart.registers[result];
         producers[result] = {&entry, id};
-        if (instruction.result_count > 1)
+        if (!is_plain && instruction.result_count > 1)
             displace_further_results(hart, entry);
         instruction.execute(hart, instruction, entry.outcome);
     }
@@ -42,13 +42,13 @@ class Speculation {
     }
 
   private:
-    void wait_for_source(unsigned source, Link &link)
+    void wait_for_source(unsigned source, Entry &waiter, Link &link)
     {
         if (const Handle &producer = producers[source]; producer.is_pending())
-            Scheduler::wait_for(*producer.entry, link);
+            Scheduler::wait_for(*producer.entry, waiter, link);
     }
 
-    [[gnu::noinline]] void displace_further_results(Hart &hart, Entry &entry)
+    [[gnu::cold, gnu::noinline]] void displace_further_results(Hart &hart, Entry &entry)
     {
         for (unsigned i = 1; i < entry.instruction->result_count; i++) {
             const unsigned result = entry.instruction->results[i];

@@ -9,7 +9,6 @@ namespace rvmod::o3 {
 using Id = uint64_t;
 
 constexpr Cycle not_yet = UINT64_MAX;
-constexpr size_t largest_window = 2048;
 
 struct Entry;
 
@@ -37,7 +36,9 @@ struct Entry {
         outside_buffer = 2, // it came while the reorder buffer took nothing
         held = 4,           // it runs only once it is the oldest
         traps = 8,
-        refetches = 16
+        refetches = 16,
+        has_more_parts = 32,
+        explained = 64
     };
 
     // Cleared at rename.
@@ -54,6 +55,7 @@ struct Entry {
     State state;
     Cycle may_commit, ready_at, issued_at;
     Link *first_waiter;
+    Entry *next_ready;
     // What its first result displaced when it was renamed.
     Handle displaced_producer;
     uint64_t displaced_value;
@@ -83,8 +85,6 @@ class Window {
         : entries(renamed + fetched), rarities(entries.size()),
           most_renamed(entries.size() - fetched)
     {
-        if (entries.size() > largest_window)
-            throw BadInput("o3.reorder_entries is too large");
         for (Id id = 0; id < entries.size(); id++) {
             Entry &entry = entries[id];
             entry.next = &entries[id + 1];
