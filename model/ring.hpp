@@ -41,6 +41,7 @@ template <typename T> class Ring {
     const T &operator[](size_t index) const { return slots[head + index]; }
     T &front() { return slots[head]; }
     const T &front() const { return slots[head]; }
+    const T &back() const { return slots[tail - 1]; }
     T &back() { return slots[tail - 1]; }
 
     // The new last element, still holding whatever its slot held before.

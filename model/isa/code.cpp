@@ -57,9 +57,17 @@ bool Code::fetch(uint64_t address, uint32_t &word)
     uint32_t word = 0;
     if (!fetch(address_of(pc), word))
         return unfetchable(pc);
-    const size_t first = decoded.size();
-    decode(hart, word, pc, decoded);
-    return *((is_in_text ? in_text[index] : elsewhere[pc]) = &decoded[first]);
+    const Instruction *&alike = plain_by_word[word * 0x9e3779b1U >> 22];
+    const Instruction *made = nullptr;
+    if (alike != nullptr && alike->word == word) {
+        place(decoded.emplace_back(*alike), pc);
+        made = &decoded.back();
+    } else {
+        made = &decode(hart, word, pc, decoded);
+        alike = made->is_plain ? made : alike;
+    }
+    (is_in_text ? in_text[index] : elsewhere[pc]) = made;
+    return *made;
 }
 
 [[gnu::noinline]] const Instruction &Code::link(const Instruction &instruction)
@@ -83,6 +91,7 @@ bool Code::fetch(uint64_t address, uint32_t &word)
         if (const uint64_t index = (instruction.pc - begin) / 2; index < places)
             in_text[index] = nullptr;
     elsewhere.clear();
+    plain_by_word.fill(nullptr);
     outdated.swap(decoded);
     decoded.clear();
 }

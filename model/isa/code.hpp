@@ -42,6 +42,7 @@ class Code {
     std::unordered_map<Pc, const Instruction *> elsewhere;
     // Outdated instructions may still be in the pipeline, until the next synchronisation.
     std::deque<Instruction> decoded, outdated, unfetchables;
+    std::array<const Instruction *, 1024> plain_by_word{}; // code repeats itself
     size_t unfetchable_count = 0;
 };
 

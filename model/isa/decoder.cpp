@@ -67,21 +67,26 @@ void refuse_as_illegal(Hart & /*hart*/, const Instruction &self, Outcome & /*out
     throw ProgramFault("illegal instruction " + hex(self.word) + " at " + hex(self.address));
 }
 
+void place(Instruction &instruction, Pc pc)
+{
+    instruction.next = nullptr;
+    instruction.pc = pc;
+    instruction.address = address_of(pc);
+    instruction.end_address = instruction.address + (instruction.word % 4 == 3 ? 4 : 2);
+    instruction.next_pc = pc_at(instruction.end_address, mode_of(pc));
+}
+
 Instruction undecoded(uint32_t word, Pc pc)
 {
-    const bool is_compressed = (word & 3) != 3;
     Instruction out;
-    out.word = is_compressed ? word & 0xffff : word;
-    out.pc = pc;
-    out.address = address_of(pc);
-    out.end_address = out.address + (is_compressed ? 2 : 4);
-    out.next_pc = pc_at(out.end_address, mode_of(pc));
+    out.word = word % 4 == 3 ? word : word & 0xffff;
     out.execute_alone = refuse_as_illegal;
+    place(out, pc);
     return out;
 }
 
-[[gnu::noinline]] void decode(Hart &hart, uint32_t word, Pc pc,
-                                         std::deque<Instruction> &out)
+[[gnu::noinline]] const Instruction &decode(Hart &hart, uint32_t word, Pc pc,
+                                            std::deque<Instruction> &out)
 {
     Instruction whole = undecoded(word, pc);
     Expand expand = nullptr;
@@ -97,7 +102,7 @@ Instruction undecoded(uint32_t word, Pc pc)
     if (expand == nullptr) {
         whole.is_plain =
             whole.kind == Kind::Compute && whole.source_count <= 2 && whole.result_count <= 1;
-        return out.push_back(whole);
+        return out.emplace_back(whole);
     }
 
     std::vector<Instruction> parts;
@@ -111,6 +116,7 @@ Instruction undecoded(uint32_t word, Pc pc)
         if (part != 0)
             out[out.size() - 2].next = &out.back();
     }
+    return out[out.size() - parts.size()];
 }
 
 } // namespace rvmod

@@ -70,6 +70,7 @@ struct Instruction {
     bool splits_at_lines = false; // else an access counts as one to its first line
     uint16_t access_bytes = 0;
     uint32_t word = 0;
+    uint32_t part = 0;     // which micro-operation it is
     int64_t immediate = 0; // an access starts at rs1 plus this
     RegisterCounts result_counts;
 
@@ -82,7 +83,6 @@ struct Instruction {
     Execute execute_alone = do_nothing; // for the kinds that run alone, and for Kind::Invalid
     const rvmod_instruction *described = nullptr;
     const char *name = "";
-    uint32_t part = 0; // which micro-operation it is
 
     void add_source(unsigned number)
     {

@@ -37,6 +37,8 @@ class Journal {
         place = value;
     }
 
+    uint64_t last_owner() const { return records.empty() ? 0 : records.back().owner; }
+
     // Requires that everything younger has been undone.
     void undo(uint64_t number)
     {

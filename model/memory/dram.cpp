@@ -19,8 +19,9 @@ constexpr size_t drain_above = 64, writes_in_a_batch = 16;
 } // namespace
 
 Dram::Dram(const Machine &machine)
-    : channels(machine.memory.channels), interleave_shift(__builtin_ctz(machine.memory.interleave_bytes)), channel_bits(__builtin_ctz(machine.memory.channels)),
-      clock_mhz(machine.clock_mhz),
+    : channels(machine.memory.channels),
+      interleave_shift(__builtin_ctz(machine.memory.interleave_bytes)),
+      channel_bits(__builtin_ctz(machine.memory.channels)), clock_mhz(machine.clock_mhz),
       bursts_per_line((machine.line_bytes + burst_bytes - 1) / burst_bytes)
 {
 }
@@ -104,7 +105,8 @@ void Dram::drain_writes(Channel &channel, Tick now)
     for (unsigned count = 0; count < writes_in_a_batch; count++) {
         auto next = channel.writes.begin();
         Tick soonest = never;
-        for (auto each = next; each != channel.writes.end() && soonest > std::max(channel.bus_free, now); ++each) {
+        for (auto each = next;
+             each != channel.writes.end() && soonest > std::max(channel.bus_free, now); ++each) {
             if (const Tick ready = ready_at(each->row); ready < soonest) {
                 soonest = ready;
                 next = each;

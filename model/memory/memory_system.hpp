@@ -114,7 +114,8 @@ class MemorySystem {
         events_due = std::min(events_due, cycles_covering(event.when));
     }
 
-    template <typename Listener> [[gnu::noinline]] void deliver_retries(Cycle now, Listener &listener)
+    template <typename Listener>
+    [[gnu::noinline]] void deliver_retries(Cycle now, Listener &listener)
     {
         for (Event retry{}; advance_to_retry(now, retry);)
             listener.on_retry(retry.port, Moment{retry.when, now});

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
-#include <sstream>
 
 #include "error.hpp"
 
@@ -84,12 +83,13 @@ Image load_elf(const std::vector<uint8_t> &file, AddressSpace &memory)
 std::vector<uint8_t> read_file(const std::string &path)
 {
     std::ifstream stream(path, std::ios::binary);
-    if (!stream)
+    std::vector<uint8_t> bytes;
+    for (std::array<uint8_t, 1 << 14> chunk{};
+         stream.read(reinterpret_cast<char *>(chunk.data()), chunk.size()).gcount() != 0;)
+        bytes.insert(bytes.end(), chunk.begin(), chunk.begin() + stream.gcount());
+    if (!stream.eof())
         throw BadInput("cannot read " + path);
-    std::ostringstream whole;
-    whole << stream.rdbuf();
-    const std::string bytes = whole.str();
-    return {bytes.begin(), bytes.end()};
+    return bytes;
 }
 
 } // namespace rvmod

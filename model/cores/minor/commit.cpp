@@ -15,7 +15,7 @@ bool Core::start_access_early()
     Entry &entry = address_unit.oldest();
     const bool fenced = memory_queue.fence != 0 && memory_queue.fence < entry.number;
     if (entry.number < pipeline.first_fresh || fenced ||
-        pipeline.to_commit.number <= entry.waits_for)
+        pipeline.to_commit->number <= entry.waits_for)
         return false;
     memory_queue.accept(entry.number, *entry.instruction, entry.outcome, context());
     entry.place = Entry::Place::InMemoryQueue;
@@ -26,9 +26,9 @@ bool Core::start_access_early()
 
 void Core::redirect(Resolution::Verdict verdict, const Entry &entry, const Instruction &next)
 {
-    resolved = {verdict, entry.instruction, &next, pipeline.to_commit.number};
+    resolved = {verdict, entry.instruction, &next, pipeline.to_commit->number};
     pipeline.first_fresh = UINT64_MAX; // until the front end hears of it
-    on_wrong_path = issue_waited = false;
+    on_wrong_path = false;
 }
 
 void Core::resolve(const Entry &entry)
@@ -39,7 +39,7 @@ void Core::resolve(const Entry &entry)
         if (jumped)
             redirect(Resolution::MissedJump, entry, hart.code.at(next_pc));
     } else if (jumped && next_pc == entry.predicted) {
-        resolved = {Resolution::Correct, entry.instruction, nullptr, pipeline.to_commit.number};
+        resolved = {Resolution::Correct, entry.instruction, nullptr, pipeline.to_commit->number};
     } else {
         redirect(jumped ? Resolution::WrongTarget : Resolution::FalseJump, entry,
                  hart.code.at(next_pc));
@@ -100,7 +100,7 @@ bool Core::leave_unit(Entry &entry)
     } else if (instruction.kind != Kind::Fence) {
         retire_unusual(entry);
     } else if (memory_queue.buffer_has_room()) {
-        memory_queue.commit_fence(pipeline.to_commit.number);
+        memory_queue.commit_fence(pipeline.to_commit->number);
     } else {
         return false;
     }
@@ -111,9 +111,9 @@ bool Core::leave_unit(Entry &entry)
 // Likewise for one from the wrong path, wherever it is.
 bool Core::leave_as_stale(Entry &entry)
 {
-    Cursor &oldest = pipeline.to_commit;
+    Entry *&oldest = pipeline.to_commit;
     if (entry.place == Entry::Place::InMemoryQueue) {
-        if (!memory_queue.can_commit(oldest.number))
+        if (!memory_queue.can_commit(oldest->number))
             return false;
         memory_queue.discard();
     } else if (entry.place <= Entry::Place::InUnit) {
@@ -122,25 +122,26 @@ bool Core::leave_as_stale(Entry &entry)
         address_unit_moved = address_unit_moved || entry.unit == &address_unit;
         entry.unit->release(entry, clock.running);
     } else if (entry.instruction->kind == Kind::Fence) {
-        memory_queue.lift_fence(oldest.number);
+        memory_queue.lift_fence(oldest->number);
     }
     // A committed instruction's promise has come due by now, but this one's may not have.
-    scoreboard.settle(*entry.instruction, oldest.number);
+    scoreboard.settle(*entry.instruction, oldest->number);
     do
-        oldest.advance();
-    while (has_issued_work() && oldest.entry->place == Entry::Place::Dropped);
+        oldest = oldest->next;
+    while (has_issued_work() && oldest->place == Entry::Place::Dropped);
     return true;
 }
 
 // Returns whether the stage goes on.
 bool Core::commit_other(Entry &entry, unsigned &room, bool &committed_access)
 {
-    Cursor &oldest = pipeline.to_commit;
+    Entry *&oldest = pipeline.to_commit;
     const bool is_queued = entry.place == Entry::Place::InMemoryQueue;
-    const bool is_answered = is_queued && !committed_access && memory_queue.can_commit(oldest.number);
+    const bool is_answered =
+        is_queued && !committed_access && memory_queue.can_commit(oldest->number);
     if (!is_answered && start_access_early())
         return true;
-    if (oldest.number < pipeline.first_fresh)
+    if (oldest->number < pipeline.first_fresh)
         return leave_as_stale(entry);
     if (is_answered) {
         commit_access(entry);
@@ -149,34 +150,36 @@ bool Core::commit_other(Entry &entry, unsigned &room, bool &committed_access)
         return false;
     }
     room -= entry.place != Entry::Place::NeedsNoUnit ? 1 : 0;
-    oldest.advance();
+    oldest = oldest->next;
     return room != 0 && !resolved.redirects();
 }
 
 void Core::commit()
 {
-    Cursor &oldest = pipeline.to_commit;
+    Entry *oldest = pipeline.to_commit;
     // While the oldest instruction waits for memory the stage rests, and no access starts early.
-    if (oldest.entry->place == Entry::Place::InMemoryQueue && !memory_queue.can_commit(oldest.number))
+    if (oldest->place == Entry::Place::InMemoryQueue && !memory_queue.can_commit(oldest->number))
         return;
     const Cycle running = clock.running;
     unsigned room = width;
     bool committed_access = false;
     do {
-        Entry &entry = *oldest.entry;
-        if (entry.place == Entry::Place::Plain && oldest.number >= pipeline.first_fresh &&
+        Entry &entry = *oldest;
+        if (entry.place == Entry::Place::Plain && oldest->number >= pipeline.first_fresh &&
             !address_unit.offers_oldest(running)) {
             if (!entry.unit->offers_oldest(running))
                 return;
             entry.unit->release(entry, running);
             hart.retired++;
-            oldest.advance();
+            pipeline.to_commit = oldest = entry.next;
             if (--room == 0)
                 return;
-        } else if (!commit_other(entry, room, committed_access)) {
+        } else if (commit_other(entry, room, committed_access)) {
+            oldest = pipeline.to_commit;
+        } else {
             return;
         }
-    } while (has_issued_work());
+    } while (oldest != pipeline.to_issue);
 }
 
 } // namespace rvmod::minor

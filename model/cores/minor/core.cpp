@@ -42,19 +42,18 @@ bool Core::could_move_next_cycle()
 {
     if (has_issued_work()) {
         // The oldest instruction is the oldest of its unit too, which moves or offers it.
-        const Cursor &oldest = pipeline.to_commit;
-        if (oldest.entry->place != Entry::Place::InMemoryQueue ||
-            memory_queue.can_commit(oldest.number))
+        Entry *oldest = pipeline.to_commit;
+        if (oldest->place != Entry::Place::InMemoryQueue || memory_queue.can_commit(oldest->number))
             return true;
-        for (Cursor at = oldest; at.number != pipeline.to_issue.number; at.advance())
-            if (at.entry->place <= Entry::Place::InUnit && at.entry->unit->is_moving(clock.running))
+        for (Entry *at = oldest; at->number != pipeline.to_issue->number; at = at->next)
+            if (at->place <= Entry::Place::InUnit && at->unit->is_moving(clock.running))
                 return true;
     }
     if (memory_queue.has_work())
         return true;
-    if (pipeline.to_issue.number == pipeline.to_decode)
+    if (pipeline.to_issue->number == pipeline.to_decode)
         return false;
-    const Instruction &next = *pipeline.to_issue.entry->instruction;
+    const Instruction &next = *pipeline.to_issue->instruction;
     if (scoreboard.ready_at(next) > clock.now + 1)
         return false;
     for (const Unit *unit = first_unit[next.unit]; unit != nullptr; unit = unit->next_alike)
@@ -71,7 +70,7 @@ bool Core::tick()
         memory_queue.step(context());
     if (has_issued_work())
         commit();
-    const bool issued = pipeline.to_issue.number != pipeline.to_decode && issue();
+    const bool issued = pipeline.to_issue->number != pipeline.to_decode && issue();
     clock.running++;
     const bool fetched = front_end.tick(pipeline, memory, clock.now);
     if (resolved.verdict == Resolution::None)
@@ -85,18 +84,20 @@ bool Core::tick()
 // instruction's operands are ready. The oldest instruction is in a unit, so the clock runs on.
 void Core::pass_waiting_cycles()
 {
-    int64_t wait = pipeline.to_commit.entry->unit->time_to_offer(clock);
+    int64_t wait = pipeline.to_commit->unit->time_to_offer(clock);
     if (wait <= 0 || memory_queue.is_busy())
         return;
     const Clock next{clock.now + 1, clock.running};
     const Cycle event = std::min(memory.next_event(), stop_at);
-    wait = std::min({wait, address_unit.time_to_offer(next), static_cast<int64_t>(event - next.now)});
-    if (pipeline.to_issue.number != pipeline.to_decode) {
-        const Instruction &waiting = *pipeline.to_issue.entry->instruction;
+    wait =
+        std::min({wait, address_unit.time_to_offer(next), static_cast<int64_t>(event - next.now)});
+    if (pipeline.to_issue->number != pipeline.to_decode) {
+        const Instruction &waiting = *pipeline.to_issue->instruction;
         int64_t for_unit = INT64_MAX;
         for (const Unit *unit = first_unit[waiting.unit]; unit != nullptr; unit = unit->next_alike)
             for_unit = std::min(for_unit, unit->time_to_accept(next));
-        const auto for_operands = static_cast<int64_t>(scoreboard.ready_at(waiting) - next.now) - (waiting.is_memory() ? 1 : 0);
+        const auto for_operands = static_cast<int64_t>(scoreboard.ready_at(waiting) - next.now) -
+                                  (waiting.is_memory() ? 1 : 0);
         wait = std::min(wait, waiting.unit == no_unit ? 0 : std::max(for_unit, for_operands));
     }
     if (wait > 0) {
@@ -124,7 +125,7 @@ void Core::pass_waiting_cycles()
         woken = false;
         if (tick())
             continue;
-        if (has_issued_work() && pipeline.to_commit.entry->place <= Entry::Place::InUnit) {
+        if (has_issued_work() && pipeline.to_commit->place <= Entry::Place::InUnit) {
             pass_waiting_cycles();
         } else if (!answered && !could_move_next_cycle()) {
             sleep_until_woken();

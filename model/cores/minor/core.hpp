@@ -30,7 +30,7 @@ class Core {
     void drop_stale();
     template <bool is_plain> bool try_issue(Entry &entry, const Instruction &instruction);
     bool issue_without_unit(Entry &entry);
-    void note_issue(Entry &entry);
+    void note_issues(Entry *first, bool next_waits);
     void execute(Entry &entry, const Instruction &instruction);
 
     void commit();
@@ -45,10 +45,10 @@ class Core {
     void resolve(const Entry &entry);
     void redirect(Resolution::Verdict verdict, const Entry &entry, const Instruction &next);
 
-    bool has_issued_work() const { return pipeline.to_commit.number != pipeline.to_issue.number; }
+    bool has_issued_work() const { return pipeline.to_commit != pipeline.to_issue; }
     MemoryQueue::Context context() const
     {
-        return {clock.now, pipeline.to_commit.number, pipeline.first_fresh};
+        return {clock.now, pipeline.to_commit->number, pipeline.first_fresh};
     }
 
     Hart &hart;
@@ -59,7 +59,7 @@ class Core {
     Cycle stop_at = 0;
     uint64_t last_committed = 0;
     Resolution resolved;
-    bool address_unit_moved = false, issue_waited = false;
+    bool address_unit_moved = false;
     // Instructions act on the program's state at issue, until one is found to redirect the fetch.
     bool on_wrong_path = false;
 

@@ -36,21 +36,22 @@ bool FrontEnd::tick(Pipeline &pipeline, MemorySystem &memory, Cycle now)
     return decoding || splitting || fetching;
 }
 
-[[gnu::cold, gnu::noinline]] void FrontEnd::note_decode(const Pipeline &pipeline, uint64_t end, Cycle now)
+[[gnu::cold, gnu::noinline]] void FrontEnd::note_decode(const Pipeline &pipeline, uint64_t end,
+                                                        Cycle now)
 {
-    for (Cursor at = pipeline.to_issue; at.number != end; at.advance())
-        if (at.number >= pipeline.to_decode)
-            at.entry->times.decoded_at = now;
+    for (Entry *at = pipeline.to_issue; at->number != end; at = at->next)
+        if (at->number >= pipeline.to_decode)
+            at->times.decoded_at = now;
 }
 
 // Its width counts micro-operations.
 bool FrontEnd::decode(Pipeline &pipeline, Cycle now)
 {
-    const uint64_t waiting = pipeline.end.number - pipeline.to_decode;
+    const uint64_t waiting = pipeline.end->number - pipeline.to_decode;
     if (waiting == 0 || !pipeline.decoded.has_room())
         return false;
     const bool is_full = waiting >= width;
-    const uint64_t end = is_full ? pipeline.to_decode + width : pipeline.end.number;
+    const uint64_t end = is_full ? pipeline.to_decode + width : pipeline.end->number;
     if (keeps_times)
         note_decode(pipeline, end, now);
     pipeline.to_decode = end;
@@ -64,7 +65,7 @@ void FrontEnd::learn(Pipeline &pipeline, const Resolution &resolved)
     const Instruction &instruction = *resolved.instruction;
     if (resolved.redirects()) {
         next_late_because = instruction.is_control() ? Cause::Mispredictions : Cause::Serializing;
-        pipeline.first_fresh = pipeline.end.number;
+        pipeline.first_fresh = pipeline.end->number;
         follow(*resolved.next);
     }
     if (!instruction.is_control() && instruction.kind != Kind::SystemCall)
@@ -94,7 +95,8 @@ bool FrontEnd::drop_first_line()
 }
 
 // Returns the instruction's last micro-operation.
-[[gnu::noinline]] const Instruction &FrontEnd::add_further_parts(Pipeline &pipeline, const Instruction &first)
+[[gnu::noinline]] const Instruction &FrontEnd::add_further_parts(Pipeline &pipeline,
+                                                                 const Instruction &first)
 {
     const Instruction *part = &first;
     while (!part->is_last) {
@@ -107,7 +109,7 @@ bool FrontEnd::drop_first_line()
 bool FrontEnd::split_lines(Pipeline &pipeline, Cycle now)
 {
     const Instruction *next = upcoming;
-    Entry *const first = pipeline.end.entry;
+    Entry *const first = pipeline.end;
     unsigned room = width;
     do {
         if (next->end_address > line_end) {
@@ -122,7 +124,7 @@ bool FrontEnd::split_lines(Pipeline &pipeline, Cycle now)
         } else if (!next->is_last) {
             next = &add_further_parts(pipeline, *next);
         } else if (next->is_control() || next->kind == Kind::SystemCall) {
-            entry.predicted = predictor.predict(pipeline.end.number - 1, *next);
+            entry.predicted = predictor.predict(entry.number, *next);
             if (entry.predicted != Predictor::not_taken) {
                 next = &hart.code.at(entry.predicted);
                 has_predicted = true;
@@ -139,8 +141,8 @@ bool FrontEnd::split_lines(Pipeline &pipeline, Cycle now)
     if (room == width)
         return false;
     if (keeps_times)
-        note_fetch(first, pipeline.end.entry, now);
-    pipeline.split.add(pipeline.end.number, room == 0);
+        note_fetch(first, pipeline.end, now);
+    pipeline.split.add(pipeline.end->number, room == 0);
     return true;
 }
 

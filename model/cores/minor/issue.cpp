@@ -33,17 +33,20 @@ void Core::execute(Entry &entry, const Instruction &instruction)
             outcome.next_pc != entry.predicted || outcome.next_pc == instruction.next_pc;
 }
 
-[[gnu::cold, gnu::noinline]] void Core::note_issue(Entry &entry)
+[[gnu::cold, gnu::noinline]] void Core::note_issues(Entry *first, bool next_waits)
 {
-    entry.times.issued_at = entry.times.entered_at = entry.times.ready_at = clock.now;
-    entry.times.waited = issue_waited;
-    issue_waited = false;
+    for (Entry *entry = first; entry != pipeline.to_issue; entry = entry->next) {
+        entry->times.issued_at = entry->times.entered_at = entry->times.ready_at = clock.now;
+        entry->place = std::max(entry->place, Entry::Place::InUnit);
+    }
+    if (next_waits)
+        pipeline.to_issue->times.waited = true;
 }
 
 [[gnu::cold, gnu::noinline]] bool Core::issue_without_unit(Entry &entry)
 {
-    const uint64_t number = pipeline.to_issue.number;
-    if (number - pipeline.to_commit.number >= most_issued)
+    const uint64_t number = entry.number;
+    if (number - pipeline.to_commit->number >= most_issued)
         return false;
     if (entry.instruction->kind == Kind::Fence)
         memory_queue.fence = number;
@@ -61,7 +64,8 @@ template <bool is_plain> bool Core::try_issue(Entry &entry, const Instruction &i
     if (!is_plain && unit == nullptr)
         return issue_without_unit(entry);
     const Clock time = clock;
-    if (scoreboard.ready_at<is_plain>(instruction) > time.now + (is_memory ? address_head_start : 0))
+    if (scoreboard.ready_at<is_plain>(instruction) >
+        time.now + (is_memory ? address_head_start : 0))
         return false;
     while (!unit->accepts(time)) {
         unit = unit->next_alike;
@@ -74,10 +78,9 @@ template <bool is_plain> bool Core::try_issue(Entry &entry, const Instruction &i
     entry.place = is_plain ? Entry::Place::Plain : Entry::Place::InUnit;
     if (is_memory) {
         ready += assumed_load_latency;
-        entry.number = pipeline.to_issue.number;
         entry.waits_for = std::max(memory_queue.fence, scoreboard.last_writer(instruction));
     }
-    scoreboard.promise<is_plain>(instruction, pipeline.to_issue.number, ready);
+    scoreboard.promise<is_plain>(instruction, entry.number, ready);
     if (!is_plain)
         execute(entry, instruction);
     else if (!on_wrong_path)
@@ -88,38 +91,44 @@ template <bool is_plain> bool Core::try_issue(Entry &entry, const Instruction &i
 void Core::drop_stale()
 {
     const bool is_empty = !has_issued_work();
-    Cursor &next = pipeline.to_issue;
+    Entry *&next = pipeline.to_issue;
     for (const uint64_t end = std::min(pipeline.first_fresh, pipeline.to_decode);
-         next.number != end; next.advance())
-        next.entry->place = Entry::Place::Dropped;
+         next->number != end; next = next->next)
+        next->place = Entry::Place::Dropped;
     if (is_empty)
         pipeline.to_commit = next;
 }
 
+// Requires that an instruction has been decoded.
 bool Core::issue()
 {
-    Cursor &next = pipeline.to_issue;
-    if (next.number < pipeline.first_fresh)
+    if (pipeline.to_issue->number < pipeline.first_fresh)
         drop_stale();
-    unsigned room = width;
-    while (next.number != pipeline.to_decode) {
-        Entry &entry = *next.entry;
-        const Instruction &instruction = *entry.instruction;
-        const bool is_plain = instruction.is_plain && explainer == nullptr;
-        if (is_plain ? !try_issue<true>(entry, instruction) : !try_issue<false>(entry, instruction)) {
-            issue_waited = true;
+    Entry *const first = pipeline.to_issue;
+    const uint64_t limit = first->number + width;
+    Entry *entry = first;
+    bool looked_further = true;
+    while (entry->number != pipeline.to_decode) {
+        const Instruction &instruction = *entry->instruction;
+        if (instruction.is_plain) {
+            if (!try_issue<true>(*entry, instruction))
+                break;
+        } else if (!try_issue<false>(*entry, instruction)) {
+            break;
+        } else if (instruction.unit == memory_unit) {
+            looked_further = false;
+        }
+        entry = entry->next;
+        if (!looked_further || entry->number == limit) {
+            looked_further = false;
             break;
         }
-        if (!is_plain && explainer != nullptr)
-            note_issue(entry);
-        next.advance();
-        if (--room == 0 || (!is_plain && instruction.unit == memory_unit)) {
-            pipeline.decoded.take(next.number, false);
-            return true;
-        }
     }
-    pipeline.decoded.take(next.number, true);
-    return room != width;
+    pipeline.to_issue = entry;
+    pipeline.decoded.take(entry->number, looked_further);
+    if (explainer != nullptr)
+        note_issues(first, looked_further && entry->number != pipeline.to_decode);
+    return entry != first;
 }
 
 } // namespace rvmod::minor

@@ -14,27 +14,16 @@ struct Entry {
 
     const Instruction *instruction = nullptr;
     Entry *next = nullptr;
+    uint64_t number = 1; // in fetch order
     Unit *unit = nullptr;
     Entry *next_in_unit = nullptr;
     Cycle gap = 0; // by which that one follows it, or 0 if none does
     Place place = Place::InUnit;
 
-    Pc predicted = 0;                   // for a jump or a branch, as the predictor gave it
-    uint64_t number = 0, waits_for = 0; // an access may start once that instruction has committed
+    Pc predicted = 0;       // for a jump or a branch, as the predictor gave it
+    uint64_t waits_for = 0; // an access may start once that instruction has committed
     Outcome outcome{};
     Timeline times{};
-};
-
-// A place in the order of fetching.
-struct Cursor {
-    Entry *entry;
-    uint64_t number = 1;
-
-    void advance()
-    {
-        entry = entry->next;
-        number++;
-    }
 };
 
 // Instructions move between stages in bundles, and a short bundle takes as much room as a full one.
@@ -58,21 +47,22 @@ template <unsigned capacity> class BundleQueue {
 };
 
 // Every instruction from the splitting of its line to its commit. It stays in one place, in a ring
-// that grows as it needs, and each stage keeps a cursor at the next one that it will take.
+// that grows as it needs, and each stage points at the next one that it will take.
 class Pipeline {
   public:
-    Pipeline() : to_commit{&entries.emplace_back()}, to_issue(to_commit), end(to_commit)
+    Pipeline() : to_commit(&entries.emplace_back()), to_issue(to_commit), end(to_commit)
     {
-        end.entry->next = end.entry;
+        end->next = end;
     }
 
     Entry &add(const Instruction &instruction)
     {
-        Entry &entry = *end.entry;
-        if (entry.next == to_commit.entry)
+        Entry &entry = *end;
+        if (entry.next == to_commit)
             grow();
         entry.instruction = &instruction;
-        end.advance();
+        end = entry.next;
+        end->number = entry.number + 1;
         return entry;
     }
 
@@ -80,14 +70,14 @@ class Pipeline {
     [[gnu::cold, gnu::noinline]] void grow()
     {
         Entry &added = entries.emplace_back();
-        added.next = end.entry->next;
-        end.entry->next = &added;
+        added.next = end->next;
+        end->next = &added;
     }
 
     std::deque<Entry> entries;
 
   public:
-    Cursor to_commit, to_issue, end;
+    Entry *to_commit, *to_issue, *end;
     uint64_t to_decode = 1;
     uint64_t first_fresh = 1; // those before it were fetched before the latest redirect
     BundleQueue<3> split;

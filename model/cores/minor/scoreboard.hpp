@@ -9,10 +9,14 @@ namespace rvmod::minor {
 // For each register, the latest instruction to write it and the cycle by which it should have.
 class Scoreboard {
   public:
-    template <bool is_plain = false> Cycle ready_at(const Instruction &instruction) const { return latest<is_plain>(ready, instruction); }
+    template <bool is_plain = false> Cycle ready_at(const Instruction &instruction) const
+    {
+        return latest<is_plain>(ready, instruction);
+    }
     uint64_t last_writer(const Instruction &access) const { return latest<false>(writers, access); }
 
-    template <bool is_plain = false> void promise(const Instruction &instruction, uint64_t number, Cycle when)
+    template <bool is_plain = false>
+    void promise(const Instruction &instruction, uint64_t number, Cycle when)
     {
         const unsigned first = instruction.results[0];
         ready[first] = when;
@@ -33,7 +37,8 @@ class Scoreboard {
   private:
     using ByRegister = std::array<uint64_t, register_count>;
 
-    template <bool is_plain> static uint64_t latest(const ByRegister &values, const Instruction &instruction)
+    template <bool is_plain>
+    static uint64_t latest(const ByRegister &values, const Instruction &instruction)
     {
         const auto &sources = instruction.sources;
         uint64_t most = std::max(values[sources[0]], values[sources[1]]);

@@ -14,9 +14,10 @@ constexpr Cycle trap_latency = 14, decode_to_commit = 6;
 // The reorder buffer marks one group of entries a cycle, and commit rests until it is through.
 [[gnu::noinline]] void Commit::begin_squash(Pipeline &core, const Redirect &order)
 {
-    unsigned doomed = 0;
-    for (Id id = std::max(order.after + 1, core.window.oldest); id < to_buffer; id++)
-        doomed += core.window[id].is(Entry::outside_buffer) ? 0 : 1;
+    const Id first = std::min(std::max(order.after + 1, core.window.oldest), to_buffer);
+    unsigned doomed = to_buffer - first;
+    for (Id id = first; id <= last_outside; id++)
+        doomed -= core.window[id].is(Entry::outside_buffer) ? 1 : 0;
     resume_at = core.now + std::max(1U, (doomed + core.shape.width - 1) / core.shape.width);
     core.redirect = order;
     core.redirecting = true;
@@ -77,7 +78,7 @@ constexpr Cycle trap_latency = 14, decode_to_commit = 6;
             hold_or_trap(core, entry);
         return false;
     }
-    buffered += entry.is(Entry::outside_buffer) ? 1 : 0;
+    core.free_reorder -= entry.is(Entry::outside_buffer) ? 1 : 0;
     core.hart.retired -= entry.is(Entry::has_more_parts) ? 1 : 0;
     if (entry.is(Entry::explained))
         explain(core, entry);
@@ -92,10 +93,11 @@ void Commit::commit_ready(Pipeline &core)
     const Entry *last = nullptr;
     unsigned room = core.shape.width;
     RegisterCounts freed;
-    for (Entry *entry = &core.window[id]; entry->may_commit <= now && id < end; entry = entry->next) {
+    Entry *entry = oldest;
+    for (; entry->may_commit <= now && id < end; entry = entry->next) {
         if (entry->state.oddities != 0) {
             if (entry->is(Entry::squashed)) {
-                buffered -= entry->is(Entry::outside_buffer) ? 0 : 1;
+                core.free_reorder += entry->is(Entry::outside_buffer) ? 0 : 1;
                 id++;
                 continue;
             }
@@ -105,13 +107,16 @@ void Commit::commit_ready(Pipeline &core)
         freed += entry->instruction->result_counts;
         last = entry;
         id++;
-        if (--room == 0)
+        if (--room == 0) {
+            entry = entry->next;
             break;
+        }
     }
+    oldest = entry;
     core.window.oldest = id;
     if (last == nullptr)
         return;
-    buffered -= core.shape.width - room;
+    core.free_reorder += core.shape.width - room;
     core.hart.retired += core.shape.width - room;
     core.committed = last->id;
     core.freed_registers = freed;
@@ -132,10 +137,12 @@ bool Commit::has_committed_store(Pipeline &core, Id first)
     const bool takes_new = !core.still_squashing && trap_ends == not_yet;
     for (unsigned i = 0; i < core.renamed_before; i++) {
         Entry &entry = core.window[to_buffer + i];
-        if (takes_new && !entry.is(Entry::squashed))
-            buffered++;
-        else
+        if (takes_new && !entry.is(Entry::squashed)) {
+            core.free_reorder--;
+        } else {
             entry.state.oddities |= Entry::outside_buffer;
+            last_outside = entry.id;
+        }
     }
 }
 
@@ -152,16 +159,17 @@ void Commit::tick(Pipeline &core, const Squash *found)
     if (was_redirecting || core.still_squashing || trap_ends != not_yet)
         admit_while_squashing(core);
     else
-        buffered += core.renamed_before;
+        core.free_reorder -= core.renamed_before;
     to_buffer += core.renamed_before;
 
     core.committed = 0;
     core.freed_registers = {};
     const Id first = core.window.oldest;
-    if (!core.still_squashing)
+    if (oldest->may_commit <= core.now && !core.still_squashing)
         commit_ready(core);
-    core.free_reorder = static_cast<int>(core.shape.reorder_entries - buffered);
-    core.is_empty = buffered == 0 && !core.queues.has_stores_to_write() && !has_committed_store(core, first);
+    if (core.after_serializing)
+        core.is_empty = core.free_reorder == static_cast<int>(core.shape.reorder_entries) &&
+                        !core.queues.has_stores_to_write() && !has_committed_store(core, first);
 }
 
 } // namespace rvmod::o3

@@ -7,11 +7,16 @@ namespace rvmod::o3 {
 // The reorder buffer: commits in order, orders squashes, and takes traps.
 class Commit {
   public:
+    explicit Commit(Pipeline &core) : oldest(&core.window[1]) {}
+
     // `found` is what execute found in the previous cycle, or null.
     void tick(Pipeline &core, const Squash *found);
+    bool may_move(const Pipeline &core) const
+    {
+        return oldest->may_commit != not_yet && core.window.oldest != core.window.to_rename;
+    }
     bool is_trapping() const { return trap_ends != not_yet; }
 
-    unsigned buffered = 0;
     uint64_t last_address = 0;
 
   private:
@@ -24,7 +29,8 @@ class Commit {
     static bool has_committed_store(Pipeline &core, Id first);
     static void explain(Pipeline &core, const Entry &entry);
 
-    Id to_buffer = 1;
+    Entry *oldest;
+    Id to_buffer = 1, last_outside = 0;
     Cycle resume_at = 0, trap_ends = not_yet;
 };
 

@@ -17,7 +17,11 @@ namespace {
 
 class Core {
   public:
-    Core(Hart &hart, Explainer *explainer) : core(hart, explainer), rename(core), execute(core), fetch(core) {}
+    Core(Hart &hart, Explainer *explainer)
+        : core(hart, explainer), rename(core), dispatch(core), execute(core), commit(core),
+          fetch(core)
+    {
+    }
 
     void run(Cycle limit);
     Cycle now() const { return core.now; }
@@ -53,17 +57,14 @@ class Core {
 };
 
 // After two cycles that changed nothing, none will until a unit or a cache has something to say.
-[[gnu::noinline]] void Core::pass_idle_cycles()
+void Core::pass_idle_cycles()
 {
-    Window &window = core.window;
-    const bool head_may_move =
-        window.oldest != window.to_rename && window[window.oldest].may_commit != not_yet;
-    if (head_may_move || core.dispatched.all != 0 || !execute.is_waiting() || core.redirecting ||
-        core.still_squashing || core.start_held != 0 || commit.is_trapping() ||
+    if (commit.may_move(core) || core.dispatched != 0 || !execute.is_waiting() ||
+        core.redirecting || core.still_squashing || core.start_held != 0 || commit.is_trapping() ||
         core.queues.changed || !fetch.is_waiting(core) || !decode.is_waiting())
         return;
-    const auto state = std::make_tuple(core.scheduler.free_entries, commit.buffered, core.is_empty,
-                                       core.rename_stalls, core.dispatch_stalls);
+    const auto state = std::make_tuple(core.scheduler.free_entries, core.free_reorder,
+                                       core.is_empty, core.rename_stalls, core.dispatch_stalls);
     if (last_quiet + 1 == core.now && state == state_when_quiet) {
         const Cycle limit = std::min(core.stop_at, core.memory.next_event());
         core.now = std::max(core.now + 1, core.scheduler.next_activity(limit)) - 1;

@@ -18,6 +18,11 @@ class Decode {
             core.decode_redirects = false;
             return 0;
         }
+        if (input.empty()) {
+            input.arriving = fetched;
+            core.decode_stalls = core.rename_stalls;
+            return 0;
+        }
         unsigned count = core.rename_stalls ? 0 : std::min(core.shape.width, input.available());
         Id &next = core.window.to_decode;
         if (core.wrong_target < next + count) {
@@ -25,10 +30,10 @@ class Decode {
             correct_target(core);
         }
         if (core.explainer != nullptr)
-            for (Id id = next; id != next + count; id++)
-                core.times_of(id).decoded_at = core.now;
+            core.note_time(&Timeline::decoded_at, next, count);
         next += count;
-        input.finish_cycle(count, fetched);
+        input.pass(count);
+        input.arriving = fetched;
         core.decode_stalls = !core.decode_redirects && (core.rename_stalls || input.held != 0);
         return count;
     }

@@ -34,7 +34,7 @@ bool Dispatch::dispatch_access(Pipeline &core, Entry &entry)
         0)
         return false;
     core.queues.add(entry);
-    core.dispatched.count_access(instruction);
+    core.undispatched.of(instruction)--;
     if (instruction.kind == Kind::Atomic) {
         hold(core, entry);
     } else {
@@ -56,7 +56,7 @@ bool Dispatch::dispatch_one(Pipeline &core, Entry &entry)
     const Instruction &instruction = *entry.instruction;
     if (entry.is(Entry::squashed)) {
         if (instruction.unit == memory_unit)
-            core.dispatched.count_access(instruction);
+            core.undispatched.of(instruction)--;
         return true;
     }
     if (core.scheduler.free_entries == 0)
@@ -72,26 +72,25 @@ bool Dispatch::dispatch_one(Pipeline &core, Entry &entry)
 
 void Dispatch::tick(Pipeline &core)
 {
-    const bool stalls =
+    core.dispatch_stalls =
         !core.redirecting && (core.still_squashing || core.scheduler.free_entries == 0);
-    unsigned limit = stalls ? 0 : std::min(input.available(), core.shape.width);
-    if (core.redirecting || core.still_squashing)
-        limit = input.total();
-    core.dispatched = {};
     unsigned count = 0;
-    if (limit != 0) {
-        Id &next = core.window.to_dispatch;
-        for (Entry *entry = &core.window[next]; count != limit && dispatch_one(core, *entry);
-             count++)
+    if (!input.empty()) {
+        unsigned limit = core.dispatch_stalls ? 0 : std::min(input.available(), core.shape.width);
+        if (core.redirecting || core.still_squashing)
+            limit = input.total();
+        Entry *entry = next;
+        for (; count != limit && dispatch_one(core, *entry); count++)
             entry = entry->next;
+        next = entry;
         if (core.explainer != nullptr)
-            for (Id id = next; id != next + count; id++)
-                core.times_of(id).entered_at = core.now;
-        next += count;
-        core.dispatched.all = static_cast<int>(count);
+            core.note_time(&Timeline::entered_at, core.window.to_dispatch, count);
+        core.window.to_dispatch += count;
+        input.pass(count);
+        core.dispatch_stalls = core.dispatch_stalls || input.held != 0;
     }
-    input.finish_cycle(count, core.renamed_before);
-    core.dispatch_stalls = stalls || input.held != 0;
+    core.dispatched = count;
+    input.arriving = core.renamed_before;
 }
 
 } // namespace rvmod::o3

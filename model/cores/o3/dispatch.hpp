@@ -7,6 +7,8 @@ namespace rvmod::o3 {
 // Puts renamed instructions into the issue queue, and accesses into their queues too.
 class Dispatch {
   public:
+    explicit Dispatch(Pipeline &core) : next(&core.window[1]) {}
+
     void tick(Pipeline &core);
 
   private:
@@ -15,6 +17,7 @@ class Dispatch {
     void hold(Pipeline &core, Entry &entry);
 
     StageInput input;
+    Entry *next;
     Id last_fence = 0;
 };
 

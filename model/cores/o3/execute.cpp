@@ -112,7 +112,7 @@ bool Execute::tick(Pipeline &core)
     for (; !finished.empty() && turns != 0; finished.pop_front(), turns--)
         if (finished.front().is_pending())
             write_back(core, *finished.front().entry);
-    if (static_cast<size_t>(due.end - due.first) > turns)
+    if (due.end > due.first + turns)
         sort_by_issue(due);
     for (const Handle *each = due.first, *end = due.end; each != end; each++) {
         Entry &entry = *each->entry;
@@ -143,8 +143,10 @@ bool Execute::tick(Pipeline &core)
         core.queues.commit_through(core.committed);
     if (core.start_held != 0)
         scheduler.make_ready(core.window[std::exchange(core.start_held, 0)]);
-    if (has_news)
-        core.free = {scheduler.free_entries, core.queues.free_loads(), core.queues.free_stores()};
+    if (has_news) {
+        core.free_issue_entries = scheduler.free_entries;
+        core.free = {core.queues.free_loads(), core.queues.free_stores()};
+    }
     return has_news;
 }
 

@@ -79,7 +79,8 @@ void Scheduler::start(unsigned unit, Finishing &due, StoreSets &store_sets)
             const Pool &pool = pools[unit];
             if (pool.ready.empty()) {
                 pools_with_ready &= ~(1U << unit);
-            } else if (pool.ready.oldest() < oldest && started[unit] < pool.count && can_start(pool)) {
+            } else if (pool.ready.oldest() < oldest && started[unit] < pool.count &&
+                       can_start(pool)) {
                 oldest = pool.ready.oldest();
                 chosen = unit;
             }
@@ -91,12 +92,25 @@ void Scheduler::start(unsigned unit, Finishing &due, StoreSets &store_sets)
     }
 }
 
+// Whether all the units of the pools that have work could start at once.
+[[gnu::noinline]] bool Scheduler::check_fit()
+{
+    const auto fits = [&](uint32_t chosen) {
+        unsigned units = 0;
+        for (; chosen != 0; chosen &= chosen - 1)
+            units += pools[__builtin_ctz(chosen)].count;
+        return units <= width;
+    };
+    if (!fits(pools_with_ready))
+        return false;
+    pools_that_fit =
+        pools_with_ready | (fits(pools_that_fit | pools_with_ready) ? pools_that_fit : 0);
+    return true;
+}
+
 void Scheduler::issue(StoreSets &store_sets)
 {
-    unsigned units = 0;
-    for (uint32_t rest = pools_with_ready; rest != 0; rest &= rest - 1)
-        units += pools[__builtin_ctz(rest)].count;
-    if (units > width)
+    if ((pools_with_ready & ~pools_that_fit) != 0 && !check_fit())
         return issue_by_age(store_sets);
     for (uint32_t rest = pools_with_ready; rest != 0; rest &= rest - 1) {
         const unsigned unit = __builtin_ctz(rest);

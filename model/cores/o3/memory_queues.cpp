@@ -16,8 +16,7 @@ uint64_t token_of(uint64_t number, bool is_store) { return 2 * number + (is_stor
 MemoryQueues::MemoryQueues(Window &instructions, Scheduler &issue_queue, MemorySystem &caches,
                            const Machine &machine)
     : window(instructions), scheduler(issue_queue), memory(caches), shape(machine.o3),
-      line_bytes(machine.line_bytes), loads{Circle<Slot>(shape.load_entries)},
-      stores{Circle<Slot>(shape.store_entries)},
+      line_bytes(machine.line_bytes), loads(shape.load_entries), stores(shape.store_entries),
       load_reach(std::max(shape.ordering_bytes, word_bytes)), store_reach(word_bytes)
 {
 }
@@ -27,6 +26,7 @@ void MemoryQueues::add(Entry &entry)
     entry.loads_before = loads.tail;
     entry.stores_before = stores.tail;
     Queue &queue = entry.instruction->kind == Kind::Load ? loads : stores;
+    queue.free--;
     queue.slots[queue.tail++] = {
         entry.id, {*entry.instruction, entry.outcome.span, line_bytes}, false, false};
 }
@@ -96,8 +96,8 @@ Id MemoryQueues::execute_store(const Entry &entry)
 
 void MemoryQueues::commit_through(Id id)
 {
-    while (loads.size() != 0 && loads.slots[loads.head].id <= id)
-        loads.head++;
+    while (!loads.empty() && loads.slots[loads.head].id <= id)
+        loads.pop_front();
     for (; committed_stores < stores.tail && stores.slots[committed_stores].id <= id;
          committed_stores++)
         unwritten_stores++;
@@ -154,7 +154,7 @@ Entry *MemoryQueues::on_answer(const Reply &answer)
         return nullptr;
     store.done = true;
     unwritten_stores--;
-    for (; stores.size() != 0 && stores.slots[stores.head].done; stores.head++)
+    for (; !stores.empty() && stores.slots[stores.head].done; stores.pop_front())
         changed = true;
     if (store.id < window.oldest)
         return nullptr;

@@ -12,8 +12,8 @@ class MemoryQueues {
     MemoryQueues(Window &window, Scheduler &scheduler, MemorySystem &memory,
                  const Machine &machine);
 
-    int free_loads() const { return static_cast<int>(shape.load_entries - loads.size()); }
-    int free_stores() const { return static_cast<int>(shape.store_entries - stores.size()); }
+    int free_loads() const { return loads.free; }
+    int free_stores() const { return stores.free; }
     bool has_stores_to_write() const { return unwritten_stores != 0; }
 
     void add(Entry &entry);
@@ -51,13 +51,20 @@ class MemoryQueues {
     // A slot keeps its place, which counts from the start of the run.
     struct Queue {
         Circle<Slot> slots;
+        int free;
         size_t head = 0, tail = 0;
 
-        size_t size() const { return tail - head; }
+        explicit Queue(unsigned entries) : slots(entries), free(static_cast<int>(entries)) {}
+        bool empty() const { return tail == head; }
+        void pop_front()
+        {
+            head++;
+            free++;
+        }
         void drop_after(Id id)
         {
-            while (tail != head && slots[tail - 1].id > id)
-                tail--;
+            for (; tail != head && slots[tail - 1].id > id; tail--)
+                free++;
         }
     };
 

@@ -26,19 +26,17 @@ struct StageInput {
     unsigned held = 0, arriving = 0;
 
     unsigned available() const { return held != 0 ? held : arriving; }
+    bool empty() const { return (held | arriving) == 0; }
     unsigned total() const { return held + arriving; }
-    void finish_cycle(unsigned passed, unsigned next_arriving)
-    {
-        held += arriving - passed;
-        arriving = next_arriving;
-    }
+    // The caller then sets what arrives for the next cycle.
+    void pass(unsigned count) { held += arriving - count; }
 };
 
-// Counts of instructions, or of free places for them.
+// Counts of accesses, or of free places for them.
 struct Tally {
-    int all = 0, loads = 0, stores = 0;
+    int loads = 0, stores = 0;
 
-    void count_access(const Instruction &access) { (access.kind == Kind::Load ? loads : stores)++; }
+    int &of(const Instruction &access) { return access.kind == Kind::Load ? loads : stores; }
 };
 
 struct Pipeline {
@@ -48,6 +46,7 @@ struct Pipeline {
 
     // Takes back what younger instructions did. They stay in the window until commit passes them.
     void undo_after(Id kept);
+    void note_time(Cycle Timeline::*event, Id first, unsigned count);
     Timeline &times_of(Id id) { return window.rarities_of(id).times; }
 
     Hart &hart;
@@ -65,9 +64,13 @@ struct Pipeline {
     bool rename_stalls = false;
     unsigned renamed_before = 0;
     RegisterCounts free_registers;
+    Tally undispatched;
+    bool after_serializing = false;
 
     // To rename, which learns of free places late.
-    Tally free, dispatched;
+    Tally free;
+    int free_issue_entries;
+    unsigned dispatched = 0;
     int free_reorder;
     RegisterCounts freed_registers;
     bool is_empty = true, dispatch_stalls = false;

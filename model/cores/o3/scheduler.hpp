@@ -124,10 +124,12 @@ class Scheduler {
         return !pool.ready.empty() && (pool.interval == 1 || pool.next_free_at() <= now);
     }
     void start(unsigned unit, Finishing &due, StoreSets &store_sets);
+    bool check_fit();
     void issue_by_age(StoreSets &store_sets);
 
     unsigned width;
     uint32_t pools_with_ready = 0;
+    uint32_t pools_that_fit = 0; // some whose units together are no more than the width
     Circle<Finishing> calendar;
     std::vector<Handle> calendar_places;
     std::array<Pool, unit_places> pools{};

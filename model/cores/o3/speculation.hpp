@@ -15,7 +15,8 @@ class Speculation {
     }
 
     // Also makes the instruction wait for the producers of its sources.
-    template <bool is_plain> void apply(Hart &hart, Window &window, Entry &entry, const Instruction &instruction, Id id)
+    template <bool is_plain>
+    void apply(Hart &hart, Window &window, Entry &entry, const Instruction &instruction, Id id)
     {
         hart.journal.owner = id;
         wait_for_source(instruction.sources[0], entry, entry.links[0]);
@@ -32,10 +33,9 @@ class Speculation {
         instruction.execute(hart, instruction, entry.outcome);
     }
 
-    // Requires that everything younger has been undone.
+    // Requires that its part of the journal, and everything younger, has been undone.
     void undo(Hart &hart, const Entry &entry)
     {
-        hart.journal.undo(entry.id);
         const unsigned result = entry.instruction->results[0];
         producers[result] = entry.displaced_producer;
         hart.registers[result] = entry.displaced_value;

@@ -105,6 +105,7 @@ class Window {
 
     // The next instruction that each stage will take.
     Id oldest = 1, to_dispatch = 1, to_rename = 1, to_decode = 1;
+    int undispatched() const { return static_cast<int>(to_rename - to_dispatch); }
 
   private:
     Circle<Entry> entries;
