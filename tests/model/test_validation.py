@@ -1,30 +1,48 @@
 import csv
-import json
+from dataclasses import replace
 
 import pytest
 from support import rows_of, rvmod, written
 
 from rvmod import paths
 from rvmod.analysis.validation import with_errors
-from rvmod.errors import RunError
+from rvmod.errors import InputError, RunError
 from rvmod.studies.confirm import spread_out
 from rvmod.toolchain.compilers import RISCV
 from rvmod.validation import corpus, records
 
 
-def test_model_matches_the_recorded_corpus(tmp_path):
-    if (
-        RISCV.version
-        not in json.loads((records.RECORDED / "versions.json").read_text())["compilers"]
-    ):
+def cycles_in(file):
+    with file.open(newline="") as stream:
+        return {
+            (row["program"], row["machine"], row["core"]): (row["model"], row["gem5"])
+            for row in csv.DictReader(stream)
+        }
+
+
+@pytest.mark.parametrize("version", [24, 25])
+def test_model_matches_the_recorded_corpus(tmp_path, version):
+    done = rvmod("validate", "--recorded", version, "--out", tmp_path)
+    if "for other executables" in done.stderr:
         pytest.skip("the corpus was recorded with another compiler")
-    done = rvmod("validate", "--out", tmp_path, GEM5="")
     assert done.returncode == 0, done.stdout + done.stderr
-    with (tmp_path / "validation.csv").open(newline="") as stream:
-        programs = {(row["set"], row["program"]) for row in csv.DictReader(stream)}
-    assert len(programs) == len(list(paths.CORPUS.glob("*/*.c"))) >= 30
-    assert "held-out" in done.stdout
+    assert f"predictor.version {version}, and gem5" in done.stdout
     assert (tmp_path / "scatter.png").read_bytes().startswith(b"\x89PNG")
+    found = cycles_in(tmp_path / "validation.csv")
+    assert len(found) >= 100
+    if " 12.2.0" in RISCV.version:  # the manual's table is for this one
+        assert found == cycles_in(paths.RECORDED / "model" / f"validation-{version}.csv")
+
+
+def test_record_stays_good_when_a_machine_value_is_added_but_not_when_one_changes(model):
+    (case, *_) = corpus.corpus_cases(model.described, 1, ["held-out"])
+
+    def with_values(**values):
+        return [replace(case, job=replace(case.job, machine=case.job.machine | values))]
+
+    with pytest.raises(InputError, match="other executables"):
+        records.recorded(with_values(clock_mhz=999))
+    assert records.recorded(with_values(new_value=1)).figures == records.recorded([case]).figures
 
 
 def test_errors_on_cycles_and_on_speedups():
