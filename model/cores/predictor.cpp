@@ -1,5 +1,7 @@
 #include "cores/predictor.hpp"
 
+#include "isa/encoding.hpp"
+
 namespace rvmod {
 
 Predictor::Predictor(const PredictorShape &shape, size_t most_in_flight)
@@ -44,6 +46,7 @@ void Predictor::advance_histories(const Record &record, Pc next_pc)
 [[gnu::noinline]] Pc Predictor::predict_jump(Record &record, const Instruction &instruction)
 {
     record.sort = instruction.kind == Kind::Jump ? Sort::Jump : Sort::IndirectJump;
+    record.sets_mode = field(instruction.word, 6, 0) == OP_V;
     record.return_top = return_top;
     record.return_address = returns[return_top];
     record.path = path;
@@ -123,7 +126,7 @@ void Predictor::forget_after(uint64_t number)
     const Target learned{record.key, next_pc};
     if (taken && (record.sort == Sort::Branch || record.sort == Sort::Jump)) {
         targets[record.key] = learned;
-    } else if (record.sort == Sort::IndirectJump) {
+    } else if (record.sort == Sort::IndirectJump && (taken || !record.sets_mode)) {
         std::array<Target, 2> &set = indirect_set(record);
         if (set[0].key != learned.key)
             set[1] = set[0];

@@ -42,6 +42,7 @@ class Predictor {
         Sort sort;
         bool taken, local_said, global_said;
         // Only for jumps.
+        bool sets_mode; // it is no jump to the program, but a vector configuration
         uint32_t return_top;
         Pc return_address;
         Path path;
