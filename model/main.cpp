@@ -74,6 +74,7 @@ constexpr uint64_t skipped_for_each_cycle = 10;
 
 } // namespace rvmod
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the kernel catches its own Errno
 int main(int count, char **arguments)
 {
     try {
