@@ -4,6 +4,7 @@ import subprocess
 import pytest
 from support import rvmod, written
 
+from rvmod.hardware.records import machine_changes
 from rvmod.toolchain.compilers import RISCV
 
 PRELUDE = "#include <rvmod/intrinsics.h>\n#include <rvmod/runtime.h>\n"
@@ -60,6 +61,15 @@ def test_sources_of_every_kind_make_one_program_with_arguments_and_input(tmp_pat
     assert (done.returncode, done.stdout) == (4, "x --core -- 6"), done.stderr
     assert (tmp_path / "out" / "files" / "result.txt").read_text() == "kept"
     assert not (tmp_path / "result.txt").exists()
+
+
+def test_hardware_brings_its_recorded_delay_and_its_domain(tmp_path):
+    delay = machine_changes("barrett")["units.mulmod.delay"]
+    body = "volatile uint64_t x = A; for (int i = 0; i < 99; i++) x = mulmod(x, x, 1009);"
+    options = ("--mulmod-delay", delay, "--versus-set", "hardware=barrett", "--cflags")
+    assert "in total: 1.000" in run(tmp_path, body, *options, "-DA=3").stderr
+    done = run(tmp_path, body, *options, "-DA=-1")
+    assert (done.returncode, "outside its hardware's domain" in done.stderr) == (1, True)
 
 
 def test_changed_header_is_noticed(tmp_path):

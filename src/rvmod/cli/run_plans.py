@@ -88,6 +88,13 @@ def _machine_changes(machine: Machine, settings: Mapping[str, Setting]) -> dict[
     return changes
 
 
+def _hardware(setting: Setting | None) -> str:
+    try:
+        return hardware.locate(setting.value) if setting else hardware.ASSUMED
+    except ValueError as error:
+        raise InputError(f"{_PLACE}: {str(error).rstrip('.')}.") from error
+
+
 def _stdin(file: Path) -> bytes:
     try:
         with (Path("/dev/stdin") if str(file) == "-" else file).open("rb") as stream:
@@ -121,15 +128,12 @@ class Planner:
     def _job(self, settings: Sequence[Setting]) -> tuple[Job, str]:
         """It has no program yet. With it comes the name of its hardware."""
         by_axis = {each.axis: each for each in settings}
-        core, circuits = (
-            chosen(axis, by_axis.pop(axis).value, choices) if axis in by_axis else choices[0]
-            for axis, choices in (("core", CORES), ("hardware", hardware.HARDWARE))
-        )
+        core = chosen("core", by_axis.pop("core").value, CORES)
+        circuits = _hardware(by_axis.pop("hardware", None))
         changes = _machine_changes(self.machine, by_axis)
         known = self.machine.axes.values()
-        built = {
-            key: each for key, each in hardware.machine_changes(circuits).items() if key in known
-        }
+        of_circuits = hardware.machine_changes(circuits, self.engine.instruction_units)
+        built = {key: value for key, value in of_circuits.items() if key in known}
         for owner, fixed in (
             (f"the hardware {circuits}", built),
             ("this engine", self.engine.fixed_values),
