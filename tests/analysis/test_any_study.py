@@ -10,6 +10,7 @@ from itertools import product
 import pytest
 from rich.console import Console
 
+from rvmod.analysis.comparison import SideBySide
 from rvmod.analysis.report import gather
 from rvmod.analysis.screen import print_summary
 from rvmod.analysis.speedups import speedups
@@ -332,3 +333,21 @@ def test_removing_a_report_takes_all_of_its_files_and_none_of_the_users(tmp_path
     assert remove_report(tmp_path)
     assert [file.name for file in tmp_path.rglob("*") if file.is_file()] == ["mine.csv"]
     assert not remove_report(tmp_path)
+
+
+def test_compare_pairs_regions_and_names_the_source_that_differs():
+    sides = [
+        results_of(
+            [row("stock", cycles, region="ntt"), row("stock", 500)],
+            sources={"kem": {"ntt.c": digest, "main.c": "same"}},
+            programs={"kem stock": digest},
+        )
+        for cycles, digest in ((100, "one"), (150, "other"))
+    ]
+    summary = SideBySide(*sides).tables()[0]
+    at = summary.headings.index("region")
+    assert {each[at]: each[-1] for each in summary.rows[:-1]} == {"ntt": 50, "total": 0}
+    assert summary.notes[1:] == [
+        "ntt.c, which kem reads, differs between A and B.",
+        "The code of 1 program differs between A and B.",
+    ]
