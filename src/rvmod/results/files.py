@@ -10,10 +10,7 @@ from typing import TextIO
 
 from rvmod.documents import Document
 from rvmod.results.cells import as_text_cell
-from rvmod.results.columns import STATUSES
 from rvmod.results.reports import remove_report
-
-__all__ = ["STATUSES", "as_text_cell"]
 
 RESULTS = "results.csv"
 PROVENANCE = "provenance.json"

@@ -17,8 +17,6 @@ from rvmod.results.reading import read_results
 from rvmod.results.rows import Results, as_frame, as_records, with_axes, with_columns
 from rvmod.results.store import Store
 
-__all__ = ["merge", "merge_folders", "read_recorded", "with_axes"]
-
 # The tests hold each recorded study to today's programs, whichever build recorded it.
 _VOUCHED_FOR = ("rvmod", "engine_sha256", "compiler_digests", "sources")
 

@@ -17,8 +17,6 @@ from rvmod.results.files import CONFIRMATION, PROVENANCE, RESULTS, SENSITIVITY
 from rvmod.results.rows import Results, as_frame, column_named
 from rvmod.results.schemas import Confirmation, Provenance, read_json
 
-__all__ = ["Results", "read_results"]
-
 _MOST_TITLE_LINES = 100
 
 
