@@ -78,6 +78,7 @@ def _tell(summary: "Summary", out: Path) -> None:
     print(
         f"{counts['ok']:,} ok, {counts['failed']:,} failed, {counts['skipped']:,} skipped "
         f"({ledger.simulated:,} simulated, {ledger.reused:,} reused) in {out / 'results.csv'}"
+        + (", a row for each region" if "region" in summary.rows.columns else "")
     )
     for warning, rows in summary.warnings.most_common(_MOST_WARNINGS):
         typer.echo(f"warning, in {rows:,} of the rows: {warning}", err=True)
@@ -155,4 +156,4 @@ def sweep(
 
         make_report(read_results(out), out)
     if failed := summary.statuses["failed"]:
-        raise RunError(f"{failed:,} configurations failed. The first: {summary.first_failure}")
+        raise RunError(f"{failed:,} rows failed. The first: {summary.first_failure}")
