@@ -15,7 +15,7 @@ import _m5.core
 import m5
 from m5 import objects
 from m5.util.convert import toMemorySize
-from units import Document, check_units, class_of_unit, minor_pool, o3_pool
+from units import Document, check_units, instruction_classes, minor_pool, o3_pool
 
 Streams = tuple[int, int]  # descriptors for the program's standard output and error
 
@@ -108,12 +108,11 @@ def add_thread(cpu: Any, job: Document) -> None:
     if job["isa"] != "riscv":
         cpu.createThreads()
         return
-    classes = class_of_unit(job)
     type(cpu).ArchDecoder = objects.RvmodDecoder
     cpu.createThreads()
     cpu.isa[0].vlen = job["machine"]["vector"]["vlen"]
     cpu.decoder[0].library = job["instructions"]
-    cpu.decoder[0].opClasses = [classes[unit] for unit in job["instruction_units"]]
+    cpu.decoder[0].opClasses = instruction_classes(job)
 
 
 def make_core(job: Document) -> Any:

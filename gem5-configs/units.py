@@ -42,9 +42,13 @@ def classes_of_units(job: Document) -> dict[str, list[str]]:
     return {name: classes[name] for name in units if name in classes}
 
 
-def class_of_unit(job: Document) -> dict[str, str]:
-    """The class that a described instruction on each unit takes."""
-    return {name: classes[0] for name, classes in classes_of_units(job).items()}
+def instruction_classes(job: Document) -> list[str]:
+    """For each described instruction, the first class of its unit."""
+    classes = classes_of_units(job)
+    for name in job["instruction_units"]:
+        if name not in classes:
+            raise ValueError(f"the machine has no unit {name}")
+    return [classes[name][0] for name in job["instruction_units"]]
 
 
 def _left_over(taken: Iterable[str]) -> tuple[list[str], list[str]]:
@@ -132,7 +136,6 @@ def check_units(cpu: Any, job: Document) -> None:
         elif isinstance(part, objects.MinorFU):
             for name in _minor_classes(part):
                 found.setdefault(name, set()).add(int(part.opLat))
-    shapes, classes = job["machine"]["units"], class_of_unit(job)
-    for name in {*classes_of_units(job), *job["instruction_units"]}:
-        if name not in classes or found.get(classes[name]) != {shapes[name]["delay"]}:
+    for name, classes in classes_of_units(job).items():
+        if found.get(classes[0]) != {job["machine"]["units"][name]["delay"]}:
             raise ValueError(f"the core has no unit {name} with the delay asked for")
