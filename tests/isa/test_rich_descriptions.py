@@ -1,9 +1,11 @@
 import random
+import re
+import shlex
 import subprocess
 from pathlib import Path
 
 import pytest
-from support import EXAMPLES, build, run_c, words, written
+from support import EXAMPLES, REPOSITORY, build, run_c, rvmod, words, written
 
 from rvmod.engines.base import Job
 from rvmod.errors import RunError
@@ -157,3 +159,15 @@ def test_domain_names_the_element_that_leaves_it(target, open_engine):
     assert run_within(engine, target[1], "vaddmod: dividend < 2 * rs3", source).exit_status == 0
     with pytest.raises(RunError, match=r"vaddmod.vvx at 0x.*rs1 = 0x63, rs2 = 0x0, rs3 = 0x61"):
         run_within(engine, target[1], "vaddmod: max(rs1, rs2) < rs3", source)
+
+
+@pytest.mark.parametrize("name", ["spike", "model", "gem5"])
+def test_the_manuals_packed_and_vector_instructions_run_as_printed(name, open_engine, tmp_path):
+    open_engine(name)
+    page = (REPOSITORY / "docs" / "vectors.md").read_text()
+    blocks = dict(re.findall(r"^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
+    written(tmp_path / "halves.toml", blocks["toml"])
+    written(tmp_path / "halves.c", blocks["c"])
+    (line,) = (line for line in blocks["sh"].splitlines() if f"--engine {name}" in line)
+    done = rvmod(*shlex.split(line)[1:], cwd=tmp_path)
+    assert done.stdout == "{0} {0}\n".format(5 * pow(2, -1, 3329) % 3329), done.stderr

@@ -6,10 +6,13 @@ import pytest
 import xvmodarith_cases as cases
 from support import run_c, written
 
+from rvmod.engines.base import Job
 from rvmod.errors import RunError
 from rvmod.isa.description import load_instructions
 from rvmod.isa.generate import include_folders
+from rvmod.machine import load_machine
 from rvmod.toolchain.cache import cached
+from rvmod.toolchain.compilers import RISCV
 
 FORMS = list(itertools.product(cases.ELEMENT_BITS, cases.FUNCT3, cases.FUNCT2))
 
@@ -126,3 +129,27 @@ def test_extension_is_off_until_it_is_named(target):
     code = assembly(["vsetivli x0, 4, e32, m1, ta, ma", ".4byte 0x5b"])
     with pytest.raises(RunError, match=r"^illegal instruction 0x5b at 0x"):
         run_c(*target, f'int main(void) {{ __asm__ volatile("{code}"); return 0; }}')
+
+
+@pytest.mark.parametrize(("change", "status"), [("csrs", 0), ("csrc", 2)])
+def test_instruction_is_illegal_with_the_vector_state_off(open_engine, tmp_path, change, status):
+    """Only Spike has a mode that can turn it off. The exit status is the trap's cause."""
+    source = f"""
+    .globl _start, tohost, fromhost
+    _start: lla t0, end; csrw mtvec, t0
+        li t1, 0x600; csrs mstatus, t1
+        vsetivli x0, 2, e64, m1, tu, mu
+        {change} mstatus, t1
+        .4byte {cases.encoding("vmulmod", "vvv", 1, 2, 3, 4)}
+    .p2align 2
+    end: csrr t0, mcause; slli t0, t0, 1; ori t0, t0, 1; sd t0, tohost, t1
+    1:  j 1b
+    .data
+    .p2align 6
+    tohost: .dword 0
+    fromhost: .dword 0
+    """
+    flags = ("-march=rv64gv", "-static", "-nostdlib", "-Wl,-N,-Ttext=0x80000000,--build-id=none")
+    RISCV.run(*flags, written(tmp_path / "off.s", source), "-o", "off", cwd=tmp_path)
+    job = Job(tmp_path / "off", "riscv", "minor", load_machine().resolved("minor"), 10**6)
+    assert open_engine("spike", "xvmodarith").run(job).exit_status == status
