@@ -107,9 +107,7 @@ class Vectors:
             self._source(cases),
             ["bits", "VLEN", "datapath", *each_core],
             rows,
-            [
-                "Scalar is the tuned RNS product with Xmodarith. RVV is the fastest stock vector code."
-            ],
+            [_NOTE],
         )
 
     def transform_table(self) -> Table:

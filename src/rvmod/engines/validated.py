@@ -8,8 +8,9 @@ from rvmod.machine import CORES, Machine, load_machine
 
 
 @functools.cache
-def validation_machines() -> dict[str, Machine]:
-    default, written = load_machine(), read_document(paths.CORPUS / "machines.toml")
+def validation_machines(for_vectors: bool = False) -> dict[str, Machine]:
+    file = "vector-machines.toml" if for_vectors else "machines.toml"
+    default, written = load_machine(), read_document(paths.CORPUS / file)
     return {
         name: default.changed(dict(flattened(changes)), name) for name, changes in written.items()
     }
@@ -17,9 +18,8 @@ def validation_machines() -> dict[str, Machine]:
 
 @functools.cache
 def _ranges(core: str) -> dict[str, tuple[int, int]]:
-    machines = [
-        dict(flattened(machine.resolved(core))) for machine in validation_machines().values()
-    ]
+    every = [*validation_machines().values(), *validation_machines(for_vectors=True).values()]
+    machines = [dict(flattened(machine.resolved(core))) for machine in every]
     return {
         key: (min(each[key] for each in machines), max(each[key] for each in machines))
         for key in machines[0]

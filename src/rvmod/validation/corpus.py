@@ -17,12 +17,15 @@ from rvmod.machine import CORES
 from rvmod.studies.running import Progress
 
 _WITH_EXTENSIONS = ("-march=rv64gc_zba_zbb_zbc_zbs_zbkb_zbkx_zkne_zknh", "-fno-math-errno")
+_VECTOR_SETS = ("vector-tuning", "vector-held-out")
+_VECTOR_GEM5 = 24  # later versions split vector instructions in other ways than the model
 # Each is a folder of the corpus, with the flags that its programs are compiled with.
 SETS = {
     "tuning": (),
     "held-out": (),
     "extensions-tuning": _WITH_EXTENSIONS,
     "extensions-held-out": _WITH_EXTENSIONS,
+    **dict.fromkeys(_VECTOR_SETS, ()),
 }
 
 
@@ -65,15 +68,18 @@ def corpus_cases(
 ) -> list[Case]:
     """`changes` go to every machine, by dotted key."""
     machines = {
-        (name, core): machine.resolved(core, changes)
-        for name, machine in validation_machines().items()
+        (for_vectors, name, core): machine.resolved(core, changes)
+        for for_vectors in (False, True)
+        for name, machine in validation_machines(for_vectors).items()
         for core in CORES
     }
     return [
         Case(source.parent.name, source.stem, name, Job(program, "riscv", core, machine, 10**8))
         for source, program in corpus_programs(described, jobs, sets).items()
-        for (name, core), machine in machines.items()
-        if name == "default" or _differs(machine, machines["default", core], core)
+        for (for_vectors, name, core), machine in machines.items()
+        if for_vectors == (source.parent.name in _VECTOR_SETS)
+        and (not for_vectors or machine["predictor"]["version"] == _VECTOR_GEM5)
+        and (name == "default" or _differs(machine, machines[False, "default", core], core))
     ]
 
 
