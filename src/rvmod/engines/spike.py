@@ -178,7 +178,8 @@ class Spike(Engine):
             *(f"{name}={value}" for name, value in variables.items()),
             self.binary,
             *(f"--extlib={self.plugin}", "--extension=xmodarith", "--extension=hosting"),
-            *("--device=hosting", f"--pc={_GATE:#x}", *options, *more, job.program),
+            *("--device=hosting", f"--pc={_GATE:#x}", *options, *more),
+            job.program,
         ]
 
     def plain_command(self, program: Path, *options: str) -> list[str | Path]:
