@@ -52,6 +52,15 @@ class Mapped:
     def path_ns(self) -> float:
         return max(self.paths_ns.values())
 
+    @property
+    def slowest_register(self) -> str:
+        return max(self.paths_ns, key=self.paths_ns.__getitem__)
+
+    @property
+    def is_slowest_in_shared_part(self) -> bool:
+        """That is the only level of hierarchy that mapping keeps."""
+        return "/" in self.slowest_register
+
 
 def _copy_plain(liberty: Path, target: Path) -> None:
     with (gzip.open if liberty.suffix.lower() == ".gz" else open)(liberty, "rb") as source:

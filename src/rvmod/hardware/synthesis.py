@@ -116,17 +116,29 @@ def _scale(library: Library, pool: ThreadPoolExecutor) -> Scale:
 
 
 def _best_mapping(candidate: Candidate, library: Library, scale: Scale) -> Mapped:
-    """The first that meets the clock, or else the fastest. The yardstick's recipe goes first."""
+    """The fastest of the recipes tried. They start with the yardstick's, and end once the clock is
+    met, or is narrowly missed in the shared part, which they do not map."""
     if candidate.name == YARDSTICK:
         return scale.yardstick
     tried, shared = [], scale.yardstick.shared_recipe
     for recipe in dict.fromkeys([shared, *RECIPES]):
-        tried.append(map_design(candidate.design, library, recipe, shared))
-        if tried[-1].path_ns <= scale.yardstick.path_ns:
+        mapped = map_design(candidate.design, library, recipe, shared)
+        tried.append(mapped)
+        late_cycles = measured(candidate, mapped, scale).delay - candidate.stages
+        if late_cycles == 0 or (late_cycles == 1 and mapped.is_slowest_in_shared_part):
             break
     if candidate.unit:
         return min(tried, key=lambda each: (scale.cycles(each.path_ns, 1), each.area))
     return min(tried, key=_speed_then_area)
+
+
+def _bits_at_a_cut(candidate: Candidate) -> int:
+    """A guess: the widest value that is computed, as two carry-save rows."""
+    return max(
+        2 * each.lanes * (step.bits if step.arguments else 0)
+        for each in candidate.behaviours
+        for step in each.meaning.steps
+    )
 
 
 def measured(candidate: Candidate, mapped: Mapped, scale: Scale) -> Measurement:
@@ -134,8 +146,7 @@ def measured(candidate: Candidate, mapped: Mapped, scale: Scale) -> Measurement:
     delay = candidate.stages if meets_clock else scale.cycles(mapped.path_ns, candidate.stages)
     area = mapped.area
     if candidate.is_pipelined:
-        carried = max(sum(design.inputs.values()), sum(design.outputs.values()))
-        area += (delay - candidate.stages) * carried * scale.register.area
+        area += (delay - candidate.stages) * _bits_at_a_cut(candidate) * scale.register.area
     return Measurement(
         circuit=candidate.name,
         delay=delay,
@@ -147,7 +158,7 @@ def measured(candidate: Candidate, mapped: Mapped, scale: Scale) -> Measurement:
         is_vector=candidate.is_vector,
         stages=candidate.stages,
         cell_area=round(mapped.area),
-        slowest_register=max(mapped.paths_ns, key=mapped.paths_ns.__getitem__),
+        slowest_register=mapped.slowest_register,
         recipe=mapped.recipe,
         design=design.digest,
     )
