@@ -72,7 +72,14 @@ def test_every_input_at_a_narrow_width(name):
     assert checked >= 2**16
 
 
-@pytest.mark.parametrize("name", marked_slow("iterative", *FUSED))
+@pytest.mark.parametrize("name", CIRCUITS)
+def test_seeded_inputs(name):
+    candidate = shipped_candidate(name)
+    cases = seeded_cases(candidate.behaviours, candidate.design.inputs, 20_000)
+    assert simulate(candidate.design, cases).cases >= 20_000
+
+
+@pytest.mark.parametrize("name", marked_slow("multiply-add", "barrett", "iterative", *FUSED))
 def test_a_million_seeded_inputs(name):
     candidate = shipped_candidate(name)
     cases = seeded_cases(candidate.behaviours, candidate.design.inputs, 1_000_000)
