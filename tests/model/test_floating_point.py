@@ -24,7 +24,10 @@ LINES = {
 SOURCE = """
 #define BIAS ((1 << (EXPONENT - 1)) - 1)
 static uint64_t state = 88172645463325252, digests[COUNT];
-static uint64_t next(void) { state ^= state << 13, state ^= state >> 7; return state ^= state << 17; }
+static uint64_t next(void) {
+    state ^= state << 13, state ^= state >> 7;
+    return state ^= state << 17;
+}
 
 /* Random bits, or runs of ones and zeros, which bring ties and long carries. */
 static uint64_t pattern(void) {
@@ -47,7 +50,8 @@ static uint64_t operand(void) {
 #define TRY(number, line) do { \\
     register uint64_t integer __asm__("a0") = whole; uint64_t real, flags; \\
     __asm__ volatile("fmv.d.x ft0, %3; fmv.d.x ft1, %4; fmv.d.x ft2, %5;" line \\
-                     "; fmv.x.d %1, ft0; fsflags %2, x0" : "+&r"(integer), "=r"(real), "=r"(flags) \\
+                     "; fmv.x.d %1, ft0; fsflags %2, x0" \\
+                     : "+&r"(integer), "=r"(real), "=r"(flags) \\
                      : "r"(a), "r"(b), "r"(c) : "ft0", "ft1", "ft2"); \\
     digests[number] = (digests[number] ^ digests[number] >> 29) * 0x9e3779b97f4a7c15 \\
                       + real + 3 * integer + 5 * flags; } while (0);
@@ -59,7 +63,8 @@ int main(void) {
         if (round % 7 == 0) b = a ^ (next() & 3);
         if (round % 3 == 0) /* so that a fused operation cancels */
             __asm__ volatile("fmv.d.x ft0, %1; fmv.d.x ft1, %2; fmul." SIZE " ft0, ft0, ft1;"
-                             "fmv.x.d %0, ft0; fsflags x0" : "=r"(c) : "r"(a), "r"(b) : "ft0", "ft1");
+                             "fmv.x.d %0, ft0; fsflags x0"
+                             : "=r"(c) : "r"(a), "r"(b) : "ft0", "ft1");
         __asm__ volatile("fsrm %0" : : "r"(round % 5));
         TRIALS
     }
