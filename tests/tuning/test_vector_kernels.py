@@ -13,7 +13,14 @@ from rvmod.tuning.vector.coefficients import ModularCoefficients, StockCoefficie
 from rvmod.tuning.vector.multiword import MultiwordProduct
 from rvmod.tuning.vector.rns import Form, RnsProduct
 from rvmod.tuning.vector.routines import vector_target
-from rvmod.tuning.vector.transforms import HE_LIMB, ML_DSA, ML_KEM, Ring, transform_products
+from rvmod.tuning.vector.transforms import (
+    HE_LIMB,
+    ML_DSA,
+    ML_KEM,
+    Ring,
+    TransformProduct,
+    transform_products,
+)
 from rvmod.workloads.kernels.vector import as_words, polynomial_product
 
 ROUNDS = 3  # that run_calls makes
@@ -103,7 +110,8 @@ def test_the_oracle_is_the_schoolbook_product():
 
 @pytest.mark.parametrize("arithmetic", [ModularCoefficients, StockCoefficients])
 @pytest.mark.parametrize(
-    ("ring", "vlen"), [(ML_KEM, 128), (ML_KEM, 1024), (ML_DSA, 256), (SMALL_HE, 128)]
+    ("ring", "vlen"),
+    [(ML_KEM, 128), (ML_KEM, 1024), (ML_DSA, 256), (SMALL_HE, 128), (SMALL_HE, 512)],
 )
 def test_transforms_give_the_product_of_polynomials(bench, arithmetic, ring, vlen):
     target, run = bench(vlen)
@@ -113,5 +121,6 @@ def test_transforms_give_the_product_of_polynomials(bench, arithmetic, ring, vle
     wanted = x
     for _ in range(ROUNDS):
         wanted = polynomial_product(ring, wanted, y)
-    for design in transform_products(ring, arithmetic, target):
+    shared = TransformProduct(ring, target, arithmetic, inner=3, outer=3, shares_roots=True)
+    for design in (*transform_products(ring, arithmetic, target), shared):
         assert run(design, as_words(ring, x), as_words(ring, y)) == as_words(ring, wanted)

@@ -1,6 +1,6 @@
 """Straight-line vector code, on registers that have no numbers yet."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -42,6 +42,10 @@ class Op(NamedTuple):
     registers: tuple[Register, ...]  # the first is written, except by a store
     reads_result: bool = False
     access: Access | None = None
+
+
+def packed(values: Iterable[int], bits: int) -> bytes:
+    return b"".join((each % (1 << bits)).to_bytes(bits // 8, "little") for each in values)
 
 
 class Block:
@@ -159,9 +163,7 @@ class Block:
         self, values: Sequence[int], key: Hashable = None, into: Register | None = None
     ) -> Register:
         """Loads a constant vector. Those with one key are stored once."""
-        bits = self.element_bits
-        content = b"".join((each % (1 << bits)).to_bytes(bits // 8, "little") for each in values)
-        content = content.ljust(self.vector_bytes, b"\0")
+        content = packed(values, self.element_bits).ljust(self.vector_bytes, b"\0")
         return self.load(VECTOR_CONSTANTS, self._place(VECTOR_CONSTANTS, content, key), into)
 
     def word(self, value: int, key: Hashable = None) -> Register:

@@ -30,14 +30,16 @@ class Coefficients(ABC):
     def modulus(self) -> Register:
         return self.block.number(self.q)
 
-    def _loaded(self, values: Sequence[int], key: Hashable) -> Register:
-        """One value makes a scalar."""
-        return (
-            self.block.word(values[0], key) if len(values) == 1 else self.block.table(values, key)
-        )
-
     @abstractmethod
-    def constant(self, values: Sequence[int], key: Hashable) -> Sequence[Register]: ...
+    def columns(self, values: Sequence[int]) -> Sequence[Sequence[int]]:
+        """The tables that `times` needs for these constants."""
+
+    def constant(self, values: Sequence[int], key: Hashable) -> Sequence[Register]:
+        """One value makes scalars."""
+        numbered = enumerate(self.columns(values))
+        if len(values) == 1:
+            return [self.block.word(column[0], (key, at)) for at, column in numbered]
+        return [self.block.table(column, (key, at)) for at, column in numbered]
 
     @abstractmethod
     def times(self, x: Value, constant: Sequence[Register]) -> Value: ...
@@ -60,8 +62,8 @@ class ModularCoefficients(Coefficients):
     def _modular(self, name: str, a: Register, b: Register, into: Register | None = None) -> Value:
         return Value(self.block.modular(name, a, b, self.modulus, into), 0, self.q - 1)
 
-    def constant(self, values: Sequence[int], key: Hashable) -> Sequence[Register]:
-        return [self._loaded([each % self.q for each in values], key)]
+    def columns(self, values: Sequence[int]) -> Sequence[Sequence[int]]:
+        return [[each % self.q for each in values]]
 
     def times(self, x: Value, constant: Sequence[Register]) -> Value:
         return self._modular("vmulmod", constant[0], x.register)
@@ -94,10 +96,9 @@ class StockCoefficients(Coefficients):
     def _ratio(self, value: int) -> int:
         return ((value << self.bits) + self.q // 2) // self.q
 
-    def constant(self, values: Sequence[int], key: Hashable) -> Sequence[Register]:
+    def columns(self, values: Sequence[int]) -> Sequence[Sequence[int]]:
         centred = [(each + self.q // 2) % self.q - self.q // 2 for each in values]
-        ratios = [self._ratio(each) for each in centred]
-        return self._loaded(centred, (key, "value")), self._loaded(ratios, (key, "ratio"))
+        return centred, [self._ratio(each) for each in centred]
 
     def _less_multiple(self, low: Register, quotient: Register, x: Value) -> Value:
         slack = (self.q * x.size >> self.bits + 1) + 1

@@ -60,7 +60,8 @@ class DigitLayout:
 class MultiwordProduct:
     def __init__(self, p: int, target: VectorTarget, vectors: int, paired: bool) -> None:
         self.routine = routine = Routine(target)
-        self.lanes, self.vectors, self.paired = routine.lanes, vectors, paired
+        self.lanes, self.vectors = routine.lanes, vectors
+        self.paired = self.is_trade = paired
         for bits in range(60, 50, -1):
             self.digits = n = -(-(p.bit_length() + 3) // bits)
             self.digits = n = n + n % 2 * paired

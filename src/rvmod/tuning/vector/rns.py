@@ -99,7 +99,7 @@ class RnsProduct:
         if n > rns.MOST_CHANNELS or not arithmetic.holds(bits, sizes.count(1), sizes.count(2)):
             raise DoesNotFit
         self.system, spare = _system(p, n, bits, -n % lanes)
-        self.layout, self.paired = RnsLayout(self.system, lanes), form.paired
+        self.layout, self.is_trade = RnsLayout(self.system, lanes), form.paired
         self.summary = f"{n} channels of {bits} bits, in groups of up to {form.group_size}"
         self.summary += ", with paired products" * form.paired
         self.count = -(-n // lanes)

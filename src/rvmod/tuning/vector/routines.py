@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 from rvmod.documents import Document
@@ -44,7 +44,7 @@ def vector_target(core: str, machine: Document, described: InstructionSet) -> Ve
     ]
     l2 = machine["l2"]
     return VectorTarget(
-        Timing(**vars(scalar) | {"units": (*scalar.units, *vector)}),
+        replace(scalar, units=(*scalar.units, *vector)),
         machine["vector"]["vlen"] // 8,
         machine["line_bytes"],
         machine["l1d"]["size_kib"] * 1024,
@@ -164,9 +164,13 @@ class Routine:
         if not (self._loops and self._loops[-1].takes(run)):
             self._loops.append(_Loop(run))
 
+    @property
+    def data_bytes(self) -> int:
+        return len(self._constants) + self._scratch_bytes
+
     def _weighed(self, cycles: Sequence[float]) -> float:
         """With the misses of data too large for the cache, whose sets fill unevenly."""
-        target, size = self.target, len(self._constants) + self._scratch_bytes
+        target, size = self.target, self.data_bytes
         overflow = min(max(size / target.cache_bytes - 0.85, 0) * 4, 1)
         misses = overflow * size / target.line_bytes * target.miss_cycles
         return misses + sum(cycles[loop.first.shape] * loop.count for loop in self._loops)

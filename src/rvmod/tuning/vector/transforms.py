@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rvmod.tuning.vector.blocks import Register
+from rvmod.tuning.vector.blocks import Block, Register, packed
 from rvmod.tuning.vector.coefficients import Coefficients, Value
 from rvmod.tuning.vector.routines import FACTOR, RESULT, Place, Routine, VectorTarget, in_batches
 
@@ -43,6 +43,48 @@ def _bounds_of(values: Sequence[Value]) -> _Bounds:
     return _Bounds(min(each.least for each in values), max(each.most for each in values))
 
 
+class _SharedRoots:
+    """Each root of the layers within a vector, stored once, in a piece for each innermost block.
+
+    A gather spreads them over the lanes. The inverse reads the pieces backwards, since a root's
+    inverse is minus the root that mirrors it in its layer."""
+
+    def __init__(self, product: "TransformProduct", vectors: int) -> None:
+        ring, routine = product.ring, product.routine
+        self.span, self.size = vectors * routine.lanes, ring.element_bits // 8
+        columns = product.arithmetic(routine.block(), ring.q).columns
+        halves = (routine.lanes >> k for k in range(1, routine.lanes.bit_length()))
+        distances = [each for each in halves if each >= ring.degree >> ring.layers]
+        self.offsets: dict[int, list[int]] = {distance: [] for distance in distances}
+        content = bytearray()
+        for first, distance in itertools.product(range(0, ring.degree, self.span), distances):
+            indices = range(first, first + self.span, 2 * distance)
+            for column in columns([ring.root_for(each, distance) for each in indices]):
+                self.offsets[distance] += [len(content)] * (first == 0)
+                content += packed(column, ring.element_bits)
+        self.pieces = ring.degree // self.span
+        self.piece_bytes = len(content) // self.pieces
+        self.place = routine.constant(bytes(content) + bytes(routine.target.vector_bytes))
+
+    def places(self, index: int) -> dict[str, Place]:
+        piece = index // self.span
+        pieces = {"roots": piece, "mirrored roots": self.pieces - 1 - piece}
+        return {name: self.place.plus(at * self.piece_bytes) for name, at in pieces.items()}
+
+    def spread(
+        self, block: Block, pairs: Sequence[Sequence[int]], distance: int, is_mirrored: bool
+    ) -> Iterator[Sequence[Register]]:
+        """The roots for each of these vectors of indices, whose lanes are in the same order."""
+        cursor, order = "mirrored roots" if is_mirrored else "roots", None
+        for indices in pairs:
+            within = ((~each if is_mirrored else each) % self.span for each in indices)
+            numbers = [each // (2 * distance) for each in within]
+            least = min(numbers)
+            order = order or block.table([n - least for n in numbers], (cursor, distance))
+            loads = (block.load(cursor, at + least * self.size) for at in self.offsets[distance])
+            yield [block.vector("vrgather", each, order) for each in loads]
+
+
 class _Vectors:
     """Some vectors of one polynomial, or the same ones of two, in one block."""
 
@@ -50,7 +92,7 @@ class _Vectors:
         self.ring, self.lanes = product.ring, product.routine.lanes
         self.block = product.routine.block()
         self.arithmetic = product.arithmetic(self.block, self.ring.q)
-        self.numbers = numbers
+        self.numbers, self.shared = numbers, product.shared
         self.indices: list[Sequence[int]] = []  # the coefficient in each lane of each vector
         self.polynomials: list[list[Value]] = []
 
@@ -80,8 +122,16 @@ class _Vectors:
     def _butterflies(
         self, distance: int, power: int, scale: int = 1
     ) -> Iterator[tuple[int, int, Sequence[Register]]]:
-        """Each pair of vectors, with its roots to that power."""
+        """Each pair of vectors, with its roots to that power. An inverse's pair may come swapped,
+        with its roots negated."""
         ring, is_uniform = self.ring, distance >= self.lanes
+        if self.shared and not is_uniform:
+            pairs = self.pairs(distance)
+            firsts = [self.indices[a] for a, _ in pairs]
+            spread = self.shared.spread(self.block, firsts, distance, power < 0)
+            for (a, b), constant in zip(pairs, spread, strict=True):
+                yield (b, a, constant) if power < 0 else (a, b, constant)
+            return
 
         def group(pair: tuple[int, int]) -> int:
             return self.indices[pair[0]][0] // (2 * distance)
@@ -141,8 +191,8 @@ class _Vectors:
                     )
             elif distance >= ring.degree >> ring.layers:
                 for a, b, root in self._butterflies(distance, -1):
-                    values[a], difference = arithmetic.sum_and_difference(values[a], values[b])
-                    values[b] = arithmetic.times(difference, root)
+                    total, difference = arithmetic.sum_and_difference(values[a], values[b])
+                    values[min(a, b)], values[max(a, b)] = total, arithmetic.times(difference, root)
             if distance < self.lanes:
                 self.exchange(distance)
 
@@ -163,8 +213,6 @@ class _Vectors:
 class TransformProduct:
     """z = z y, for coefficients below q."""
 
-    paired = False
-
     def __init__(
         self,
         ring: Ring,
@@ -172,6 +220,7 @@ class TransformProduct:
         arithmetic: type[Coefficients],
         inner: int,
         outer: int,
+        shares_roots: bool = False,
     ) -> None:
         """`inner` and `outer` are the most layers between whole vectors in each kind of block."""
         self.ring, self.arithmetic = ring, arithmetic
@@ -181,13 +230,18 @@ class TransformProduct:
         layers = max(count.bit_length() - 1 - inner, 0)
         plan = [len(each) for each in in_batches(range(layers), outer)]
         self.layout, self.operand_words = ring, ring.degree * ring.element_bits // 64
-        self.summary = f"outer passes of {plan} layers"
+        self.summary = f"outer passes of {plan} layers" + ", with shared roots" * shares_roots
+        self.is_trade = shares_roots
+        self.shared = _SharedRoots(self, count >> layers) if shares_roots else None
         reduced = _Bounds(0, ring.q - 1)
         self._multiply(range(count), plan, 0, reduced, Place(FACTOR))
 
     def _run(self, vectors: _Vectors, **places: Place) -> None:
         offset = vectors.numbers[0] * vectors.block.vector_bytes
-        self.routine.run(vectors.block, {name: at.plus(offset) for name, at in places.items()})
+        places = {name: at.plus(offset) for name, at in places.items()}
+        if self.shared:
+            places |= self.shared.places(vectors.numbers[0] * vectors.lanes)
+        self.routine.run(vectors.block, places)
 
     def _distances(self, span: range, layers: int) -> list[int]:
         return [len(span) * self.routine.lanes >> 1 + layer for layer in range(layers)]
@@ -255,4 +309,6 @@ def transform_products(
     outer = max(_MOST_LAYERS + 1 - columns.bit_length(), 3)
     count = ring.degree * ring.element_bits // (8 * target.vector_bytes)
     for inner in (_MOST_LAYERS, _MOST_LAYERS - 1)[: 1 + (count >= 1 << _MOST_LAYERS)]:
-        yield TransformProduct(ring, target, arithmetic, inner, outer)
+        yield (plain := TransformProduct(ring, target, arithmetic, inner, outer))
+        if plain.routine.data_bytes > target.cache_bytes:
+            yield TransformProduct(ring, target, arithmetic, inner, outer, shares_roots=True)

@@ -43,7 +43,8 @@ class Design(Protocol[Layout_co]):
         """In an operand."""
 
     @property
-    def paired(self) -> bool: ...
+    def is_trade(self) -> bool:
+        """Whether it spends more instructions to save products or memory."""
 
     @property
     def summary(self) -> str: ...
@@ -63,10 +64,10 @@ def _model(is_modular: bool) -> Model:
 
 
 def _promising(designs: Iterable[Design[Layout]]) -> Sequence[Design[Layout]]:
-    """The bound flatters pairing on an in-order core, so each kind gets its trials."""
+    """The bound misjudges what a trade is worth, so each kind gets its trials."""
     ranked = sorted(((each.routine.least_cycles(), each) for each in designs), key=lambda x: x[0])
     near = [each for bound, each in ranked if bound <= _WORTH_TRYING * ranked[0][0]]
-    kinds = ([each for each in near if each.paired == paired] for paired in (False, True))
+    kinds = ([each for each in near if each.is_trade == kind] for kind in (False, True))
     return [each for kind in kinds for each in kind[:_TRIED_OF_EACH_KIND]]
 
 
