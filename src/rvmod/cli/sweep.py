@@ -156,4 +156,5 @@ def sweep(
 
         make_report(read_results(out), out)
     if failed := summary.statuses["failed"]:
-        raise RunError(f"{failed:,} rows failed. The first: {summary.first_failure}")
+        which = "1 row failed" if failed == 1 else f"{failed:,} rows failed. The first"
+        raise RunError(f"{which}: {summary.first_failure}")
