@@ -69,8 +69,8 @@ def test_positional_designs_at_sizes_that_do_not_fill_a_band(bits, multiply_add,
 @pytest.mark.parametrize(
     ("bits", "multiply_add", "designs"),
     [
-        (57 * 72 - 2, False, 5),
-        (57 * 72 - 2, True, 5),
+        (57 * 72 - 2, False, 7),
+        (57 * 71 - 2, True, 7),
         (MOST_MULTIPLY_ADD_BITS, True, 2),
         *(pytest.param(57 * n - 2, False, 2, marks=SLOW) for n in (80, 84, 85, 123, 124, 282)),
     ],

@@ -19,6 +19,7 @@ Design = Bands | Unrolled | Chains | Sums
 _SPARE_PARTS = 5  # what a column holds beside its products, as multiword.py counts
 MOST_MULTIPLY_ADD_BITS = MULTIPLY_ADD_SPLIT * ((1 << 64 - MULTIPLY_ADD_SPLIT) - _SPARE_PARTS) - 2
 _MOST_UNROLLED_DIGITS, _FEWEST_PAIRED_DIGITS = 12, 16
+_FEWEST_HALVED_DIGITS = 56  # Karatsuba loses at 36 digits, and gains 3% at 72
 _WIDEST_DIGIT, _WIDEST_PAIRED_DIGIT = 60, 57
 
 
@@ -118,6 +119,10 @@ class Positional(Form):
             steps = 18 if in_order else 12
             yield from (Bands(6, steps, True), Bands(6, steps, True, square_pairs=True))
             yield Bands(6, steps - 6, True)
+        if count >= _FEWEST_HALVED_DIGITS:
+            yield Bands(6, 12, karatsuba=True)
+            if self.multiply_add or not in_order:
+                yield Bands(6, 18 if in_order else 12, True, karatsuba=True)
 
     def write(self, design: Design, squares: bool, checks: bool) -> Function:
         options = {"squares": squares, "multiply_add": self.multiply_add, "checks": checks}

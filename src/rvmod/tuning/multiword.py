@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rvmod.params.multiword import Digits
+from rvmod.tuning import karatsuba
 from rvmod.tuning.blocks import ZERO, Block, Cursor, Memory, Value
 from rvmod.tuning.columns import MULTIPLY_ADD_SPLIT, Arithmetic, Column
 from rvmod.tuning.functions import CELLS, REGISTERS, Function
@@ -28,6 +29,7 @@ class Bands:
     steps: int  # digits that one subroutine takes; even
     pairs: bool = False
     square_pairs: bool = False  # in a square's own pass too, where there is half as much to gain
+    karatsuba: bool = False  # one level of it, in the pass that forms the product
 
 
 def _arithmetic(digits: Digits, has_multiply_add: bool, pairs: bool) -> Arithmetic:
@@ -216,9 +218,17 @@ def banded(
     function.constant([inverse, *digits.of(p)])
     product = function.scratch(2 * digits.count)
     x, y = Memory("argument", 1), Memory("argument", 1 if squares else 2)
-    common = (function, digits, design, multiply_add)
-    _Pass("square" if squares else "product", *common, x, y, product).write()
-    _Pass("reduction", *common, product, Memory("constants", 1), product).write()
+
+    def multiply(count: int, a: Memory, b: Memory, out: Memory) -> None:
+        kind: Literal["square", "product"] = "square" if squares else "product"
+        _Pass(kind, function, Digits(digits.bits, count), design, multiply_add, a, b, out).write()
+
+    if design.karatsuba:
+        karatsuba.product(function, digits, (x, y), product, multiply)
+    else:
+        multiply(digits.count, x, y, product)
+    modulus = Memory("constants", 1)
+    _Pass("reduction", function, digits, design, multiply_add, product, modulus, product).write()
     return function
 
 
