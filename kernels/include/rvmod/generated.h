@@ -1,4 +1,4 @@
-/* What the tuner writes, for one modulus and one machine. docs/tuning.md gives the forms of a
+/* What the tuner writes, for one modulus and one machine. docs/kernels.md gives the forms of a
  * value. Each requires and ensures values below the form's bound. z may alias x or y. The running
  * time does not depend on the values. */
 #ifndef RVMOD_GENERATED_H
