@@ -4,10 +4,10 @@ import csv
 import shutil
 
 import pytest
-from rvmod.hardware.records import DEFAULT_RECORD
 from support import rvmod, written
 
 import rvmod as package
+from rvmod.hardware.records import DEFAULT_RECORD
 
 with (DEFAULT_RECORD / "units.csv").open() as stream:
     RECORDED = {row["circuit"]: row for row in csv.DictReader(stream)}
