@@ -43,7 +43,7 @@ def _chain(variant: Variant, tuned: Tuned[RnsLayout] | Tuned[DigitLayout]) -> Me
     return Measured(
         [],
         f"/* {tuned.design} */\n"
-        + chain_source(tuned.assembly, *map(layout.encode, (x, y)), rounds),
+        + chain_source(tuned.assembly, layout.encode(x), layout.encode(y), rounds),
         functools.partial(is_product, layout, p, wanted),
         rounds * (variant.channels + 16) ** 2,
     )
