@@ -24,7 +24,8 @@ def figure(rows: Sequence[Measurement], library: str) -> matplotlib.figure.Figur
     axes = canvas.subplots()
     for basis, face in (("measured", "#0072B2"), ("estimated", "white")):
         if points := [(row.area, row.delay) for row in rows if row.basis == basis]:
-            axes.scatter(*zip(*points, strict=True), c=face, edgecolors="#0072B2", label=basis)
+            areas, delays = zip(*points, strict=True)
+            axes.scatter(areas, delays, c=face, edgecolors="#0072B2", label=basis)
     for delay in {row.delay for row in rows}:
         level = sorted((row for row in rows if row.delay == delay), key=lambda row: row.area)
         for row in level:  # at the ends of the row of points, or above
