@@ -5,6 +5,8 @@
 
 #include <rvmod/fixed_window.h>
 
+#include "floats.h"
+
 const char *rvmod_status_text(rvmod_status status)
 {
     static const char *const texts[] = {
@@ -21,6 +23,7 @@ const char *rvmod_status_text(rvmod_status status)
         [RVMOD_BAD_KEY] = "the primes must differ, and the public exponent be invertible for each",
         [RVMOD_MESSAGE_TOO_LARGE] = "the message is not below the public modulus",
         [RVMOD_CHECK_FAILED] = "the public key does not accept the result, so it was withheld",
+        [RVMOD_NO_RANDOMNESS] = "the system gave no random numbers to blind the message with",
     };
     return (size_t)status < sizeof texts / sizeof *texts ? texts[status] : "unknown status";
 }
@@ -50,6 +53,7 @@ void rvmod_modulus_finish(rvmod_modulus *modulus)
     rvmod_import(modulus->one, &one, 1, modulus,
                  rvmod_reserve(&temporary, rvmod_scratch_words(modulus)));
     rvmod_release(temporary);
+    rvmod_wipe_stack();
 }
 
 void rvmod_free(rvmod_modulus *modulus)
@@ -123,13 +127,25 @@ void rvmod_reduce(uint64_t *z, const uint64_t *x, const rvmod_modulus *modulus, 
     rvmod_mul(z, x, modulus->one, modulus, scratch);
 }
 
+static inline void run(rvmod_product *product, uint64_t *z, const uint64_t *x, const uint64_t *y,
+                       const rvmod_modulus *modulus, uint64_t *scratch)
+{
+    if (!modulus->uses_floats) {
+        product(z, x, y, modulus->tables, scratch);
+        return;
+    }
+    const unsigned callers = rvmod_floats_begin();
+    product(z, x, y, modulus->tables, scratch);
+    rvmod_floats_end(callers);
+}
+
 void rvmod_mul(uint64_t *z, const uint64_t *x, const uint64_t *y, const rvmod_modulus *modulus,
                uint64_t *scratch)
 {
-    modulus->mul(z, x, y, modulus->tables, scratch);
+    run(modulus->mul, z, x, y, modulus, scratch);
 }
 
 void rvmod_sqr(uint64_t *z, const uint64_t *x, const rvmod_modulus *modulus, uint64_t *scratch)
 {
-    modulus->sqr(z, x, x, modulus->tables, scratch);
+    run(modulus->sqr, z, x, x, modulus, scratch);
 }

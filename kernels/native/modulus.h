@@ -7,6 +7,7 @@
 
 #include <rvmod/native.h>
 #include <rvmod/pmns.h>
+#include <rvmod/wide.h>
 
 _Static_assert(GMP_NUMB_BITS == 64 && sizeof(unsigned long) == 8, "rvmod needs a 64-bit system");
 
@@ -20,7 +21,32 @@ uint64_t *rvmod_reserve(rvmod_block **blocks, size_t words);
 void rvmod_release(rvmod_block *blocks);
 /* Requires 0 <= value < 2^(64 words). */
 void rvmod_write_words(uint64_t *out, size_t words, const mpz_t value);
+/* Starts an integer with room for the product of two of that many words, so that GMP never moves
+ * it and leaves a copy behind. */
+void rvmod_begin_integer(mpz_t value, size_t words);
 void rvmod_wipe_integer(mpz_t value);
+/* Clears what the caller's finished calls, GMP's among them, left on the stack. */
+void rvmod_wipe_stack(void);
+
+enum { RVMOD_LINE_WORDS = 8 };
+
+/* Skips less than a cache line. */
+static inline uint64_t *rvmod_on_a_line(uint64_t *words)
+{
+    return words + (0 - (uintptr_t)words) / 8 % RVMOD_LINE_WORDS;
+}
+
+/* 1 / m modulo 2^64, by Newton's iteration. */
+static inline uint64_t rvmod_wrapping_inverse(uint64_t m)
+{
+    uint64_t inverse = m;
+    for (int step = 0; step < 5; step++)
+        inverse *= 2 - m * inverse;
+    return inverse;
+}
+
+typedef struct rvmod_batch_backend rvmod_batch_backend;
+extern const rvmod_batch_backend rvmod_batch_avx512, rvmod_batch_avx2;
 
 typedef void rvmod_product(uint64_t *z, const uint64_t *x, const uint64_t *y,
                            const uint64_t *tables, uint64_t *scratch);
@@ -39,7 +65,8 @@ struct rvmod_modulus {
     const rvmod_number_system *system;
     const void *details; /* the number system's own */
     const char *backend;
-    bool is_vector;
+    bool uses_floats;                   /* its products must run under rvmod_floats_begin */
+    const rvmod_batch_backend *batches; /* NULL if it is scalar */
     rvmod_product *mul, *sqr;
     const uint64_t *tables;
     const rvmod_pmns_kernel *shared_kernel; /* if threads can share a product */

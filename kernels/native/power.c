@@ -1,5 +1,6 @@
 #include <rvmod/fixed_window.h>
 
+#include "floats.h"
 #include "modulus.h"
 
 typedef struct {
@@ -27,25 +28,41 @@ RVMOD_SPECIALISED void power(uint64_t *z, const uint64_t *x, const uint64_t *exp
     rvmod_fixed_window_power(z, x, exponent, bits, &group, scratch);
 }
 
-#if defined(__x86_64__)
-/* The same source, so that the table is read with the wider registers. */
-__attribute__((target("avx2"))) static void wide_power(uint64_t *z, const uint64_t *x,
+#if defined(__x86_64__) && !defined(RVMOD_EMULATE_IFMA)
+
+/* The same source twice more, so that the table is read with the widest registers. */
+__attribute__((target("avx2"))) static void avx2_power(uint64_t *z, const uint64_t *x,
                                                        const uint64_t *exponent, size_t bits,
                                                        const rvmod_modulus *modulus,
                                                        uint64_t *scratch)
 {
     power(z, x, exponent, bits, modulus, scratch);
 }
+
+__attribute__((target("avx512f"))) static void avx512_power(uint64_t *z, const uint64_t *x,
+                                                            const uint64_t *exponent, size_t bits,
+                                                            const rvmod_modulus *modulus,
+                                                            uint64_t *scratch)
+{
+    power(z, x, exponent, bits, modulus, scratch);
+}
+
+#else
+#define avx2_power power
+#define avx512_power power
 #endif
 
 void rvmod_pow(uint64_t *z, const uint64_t *x, const uint64_t *exponent, size_t bits,
                const rvmod_modulus *modulus, uint64_t *scratch)
 {
-#if defined(__x86_64__)
-    if (modulus->is_vector && __builtin_cpu_supports("avx2")) {
-        wide_power(z, x, exponent, bits, modulus, scratch);
-        return;
-    }
-#endif
-    power(z, x, exponent, bits, modulus, scratch);
+    const unsigned callers = rvmod_floats_begin();
+    if (modulus->batches == NULL)
+        power(z, x, exponent, bits, modulus, scratch);
+    else if (modulus->batches == &rvmod_batch_avx512)
+        avx512_power(z, x, exponent, bits, modulus, scratch);
+    else
+        avx2_power(z, x, exponent, bits, modulus, scratch);
+    rvmod_floats_end(callers);
+    /* The last entry that was chosen would give away a window of the exponent. */
+    rvmod_wipe(scratch, RVMOD_POWER_VALUES * modulus->value_words + modulus->product_scratch_words);
 }

@@ -4,32 +4,49 @@
 
 #include <rvmod/rsa.h>
 
-#include "modulus.h"
+#include "batch/backend.h"
 
-typedef struct rvmod_rsa_prime rvmod_rsa_prime;
-
-/* prime->result = message to the prime's exponent, modulo that prime. */
-typedef void rvmod_rsa_power(rvmod_rsa_prime *prime, const uint64_t *message, size_t words);
-
-struct rvmod_rsa_prime {
+typedef struct {
     const rvmod_modulus *modulus;
     size_t bits;
-    uint64_t *exponent, *result, *value, *scratch;
+    uint64_t *exponent;
     uint64_t *coefficient; /* 1 modulo this prime and 0 modulo the others */
-    void *peer;
-};
+} rvmod_rsa_prime;
+
+/* Another library's powers, `together` primes at a time. */
+typedef void rvmod_peer_powers(const rvmod_power_task *tasks, size_t count, void *state,
+                               size_t first_prime);
+typedef struct {
+    size_t together;
+    rvmod_peer_powers *powers;
+    void *state;
+} rvmod_rsa_peer;
 
 struct rvmod_rsa {
     rvmod_block *blocks;
-    rvmod_rsa_power *power;
     rvmod_rsa_prime *primes;
-    size_t count, words;
+    size_t count, words, task_scratch_words;
     uint64_t public_exponent;
-    uint64_t *n, *sum, *term, *scratch;
+    uint64_t *n;
+    uint64_t *blind, *unblind; /* r^e and 1 / r */
+    unsigned blinding_uses;    /* that are left */
+    rvmod_rsa_peer peer;
 };
 
-/* Leaves the unchecked signature at the start of key->sum. */
-__attribute__((visibility("hidden"))) void
-rvmod_rsa_compute(rvmod_rsa *key, const uint64_t *message, unsigned threads);
+#pragma GCC visibility push(hidden)
+
+/* Raises `count` numbers to the private exponent, in place. Nothing is checked. */
+void rvmod_rsa_compute(const rvmod_rsa *key, uint64_t *numbers, size_t count, bool may_use_lanes,
+                       unsigned threads);
+
+/* Multiplies the number by r^e, and writes 1 / r, for an r that no other call has had. */
+rvmod_status rvmod_rsa_blind(rvmod_rsa *key, uint64_t *number, uint64_t *unblind,
+                             uint64_t *scratch);
+/* z = z y mod N. */
+void rvmod_rsa_multiply(uint64_t *z, const uint64_t *y, const rvmod_rsa *key, uint64_t *scratch);
+/* For those two. */
+size_t rvmod_blinding_scratch_words(const rvmod_rsa *key);
+
+#pragma GCC visibility pop
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "modulus.h"
 
-enum { LINE = 64 };
+enum { LINE = 8 * RVMOD_LINE_WORDS, STACK_BYTES = 48 << 10, SPARE_WORDS = 8 };
 
 struct rvmod_block {
     rvmod_block *next;
@@ -16,6 +16,14 @@ static void wipe(void *bytes, size_t count)
 {
     memset(bytes, 0, count);
     __asm__ volatile("" : : "r"(bytes) : "memory");
+}
+
+void rvmod_wipe(uint64_t *words, size_t count) { wipe(words, 8 * count); }
+
+__attribute__((noinline)) void rvmod_wipe_stack(void)
+{
+    unsigned char below[STACK_BYTES];
+    wipe(below, sizeof below);
 }
 
 uint64_t *rvmod_reserve(rvmod_block **blocks, size_t words)
@@ -46,6 +54,11 @@ void rvmod_write_words(uint64_t *out, size_t words, const mpz_t value)
 {
     for (size_t i = 0; i < words; i++)
         out[i] = mpz_getlimbn(value, (mp_size_t)i);
+}
+
+void rvmod_begin_integer(mpz_t value, size_t words)
+{
+    mpz_init2(value, 64 * (2 * words + SPARE_WORDS));
 }
 
 void rvmod_wipe_integer(mpz_t value)

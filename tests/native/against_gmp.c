@@ -8,7 +8,23 @@
 #include <rvmod/native.h>
 #include <rvmod/pmns.h>
 
-enum { ADDITIONS = 5, DIRECTED = 7, INPUTS = DIRECTED + 5, CHAIN = 30 };
+#ifndef ADDITIONS
+#define ADDITIONS 5
+#endif
+
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+/* No flags; "inexact" alone, which nothing restores, so a subnormal would show; rounding up, down
+ * and to zero with other flags, and flushing; and every trap on. */
+static const unsigned float_states[] = {0x1f80, 0x1fa0, 0x5f81, 0xbfc0, 0x7fbf, 0};
+#else
+static const unsigned float_states[] = {0};
+#define _mm_setcsr(state) ((void)(state))
+#define _mm_getcsr() 0U
+#endif
+
+enum { STATES = sizeof float_states / sizeof *float_states };
+enum { DIRECTED = 7, INPUTS = DIRECTED + 5, CHAIN = 30 };
 
 static gmp_randstate_t generator;
 static mpz_t p;
@@ -56,13 +72,19 @@ static void choose(mpz_t input, unsigned which)
 static void check_pair(const mpz_t a, const mpz_t b)
 {
     uint64_t *x = new_value(), *y = new_value(), *z = new_value(), *w = new_value();
-    mpz_t wanted;
-    mpz_init(wanted);
+    mpz_t wanted, other;
+    mpz_inits(wanted, other, NULL);
     import(x, a);
     import(y, b);
     rvmod_mul(z, x, y, modulus, scratch);
     mpz_mul(wanted, a, b);
     expect(z, wanted, "a product");
+
+    rvmod_sqr(z, x, modulus, scratch);
+    mpz_mul(wanted, a, a);
+    expect(z, wanted, "a square");
+    if (ADDITIONS == 0)
+        goto done;
 
     /* The longest sum that is allowed, times the most negative one. */
     rvmod_add(z, x, x, modulus);
@@ -78,12 +100,11 @@ static void check_pair(const mpz_t a, const mpz_t b)
     rvmod_sqr(w, w, modulus, scratch);
     rvmod_sub(z, z, w, modulus);
     rvmod_reduce(z, z, modulus, scratch);
-    mpz_t other;
-    mpz_init(other);
     mpz_mul_ui(other, a, ADDITIONS + 1);
     mpz_sub(other, other, wanted);
     mpz_mul(wanted, wanted, other);
     expect(z, wanted, "a product of sums");
+done:
     mpz_clears(wanted, other, NULL);
     free(x), free(y), free(z), free(w);
 }
@@ -111,6 +132,41 @@ static void check_power(const mpz_t a, size_t bits)
     free(x);
 }
 
+/* Lanes that are all but full, with the bases of `choose`. */
+static void check_batch(void)
+{
+    enum { WORDS = RVMOD_SHORTEST_BATCHED_EXPONENT / 64 };
+    const size_t lanes = rvmod_batch_lanes(modulus), step = rvmod_value_words(modulus);
+    const size_t count = rvmod_batch_fewest(modulus) < lanes ? lanes - 1 : lanes;
+    uint64_t *x = malloc(8 * count * step), exponents[RVMOD_MOST_LANES][WORDS];
+    uint64_t *room = malloc(8 * rvmod_batch_scratch_words(modulus));
+    mpz_t bases[RVMOD_MOST_LANES], exponent;
+    for (size_t i = 0; i < count; i++) {
+        mpz_init(bases[i]);
+        choose(bases[i], INPUTS - 1 - 3 * i % INPUTS);
+        import(x + i * step, bases[i]);
+        mpn_random2(exponents[i], WORDS);
+    }
+    rvmod_pow_batch(x, x, exponents[0], RVMOD_SHORTEST_BATCHED_EXPONENT, count, modulus, room);
+    for (size_t i = 0; i < count; i++) {
+        mpz_powm(bases[i], bases[i], mpz_roinit_n(exponent, exponents[i], WORDS), p);
+        expect(x + i * step, bases[i], "a power in a batch");
+        mpz_clear(bases[i]);
+    }
+    free(x), free(room);
+}
+
+/* Checks that the last state was kept, and takes the next. */
+static void change_float_state(void)
+{
+    static size_t changes;
+    if (changes > 0 && _mm_getcsr() != float_states[(changes - 1) % STATES]) {
+        printf("the floating-point state became %#x\n", _mm_getcsr());
+        exit(1);
+    }
+    _mm_setcsr(float_states[changes++ % STATES]);
+}
+
 static void check_modulus(rvmod_status status)
 {
     if (status != RVMOD_OK) {
@@ -123,11 +179,15 @@ static void check_modulus(rvmod_status status)
     for (unsigned i = 0; i < INPUTS; i++) {
         choose(a, i);
         choose(b, INPUTS - 1 - i);
+        change_float_state();
         check_pair(a, b);
         check_pair(a, a);
     }
     check_power(a, 0);
     check_power(a, CHAIN);
+    change_float_state();
+    if (rvmod_batch_lanes(modulus) > 1)
+        check_batch();
     puts(rvmod_backend_name(modulus));
     mpz_clears(a, b, NULL);
     free(scratch);
@@ -138,6 +198,7 @@ int main(int count, char **arguments)
 {
     gmp_randinit_default(generator);
     mpz_init(p);
+    change_float_state();
 #ifdef PMNS
     extern const rvmod_pmns_parameters PMNS;
     mpz_import(p, PMNS.words, -1, 8, 0, 0, PMNS.p);
@@ -149,5 +210,6 @@ int main(int count, char **arguments)
         check_modulus(
             rvmod_rns_new(&modulus, mpz_limbs_read(p), mpz_size(p), ADDITIONS, arguments[1]));
     }
+    change_float_state();
     return 0;
 }

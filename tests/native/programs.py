@@ -1,24 +1,26 @@
 """Builds the C test programs with the library's own sources."""
 
 import functools
+import subprocess
 from pathlib import Path
 
+import pytest
+
 from rvmod import paths
-from rvmod.native.building import FLAGS, INCLUDES, SOURCES
+from rvmod.native.building import FLAGS, INCLUDES, SOURCES, object_file
+from rvmod.native.library import UnavailableError, library
 from rvmod.toolchain.cache import cached, file_digest, sources_digest
 from rvmod.toolchain.compilers import HOST_C
 
 STRICT = ("-Wall", "-Wextra", "-Wpedantic", "-Werror")
-SANITIZED = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
-EMULATED = ("-O1", "-DRVMOD_EMULATE_IFMA", "-Wno-psabi", "-Wno-error")
+SANITIZED = (*STRICT, "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+EMULATED = ("-O1", "-DRVMOD_EMULATE_IFMA", "-Wno-psabi")
+UNAVAILABLE = 77
 
 
 @functools.cache
 def _objects(flags):
-    def build(folder):
-        HOST_C.run(*FLAGS, *STRICT, *flags, *INCLUDES, "-c", *SOURCES, cwd=folder)
-
-    return sorted(cached("test-objects", [flags, sources_digest(paths.KERNELS)], build).glob("*.o"))
+    return [object_file(source, flags) for source in SOURCES]
 
 
 def program(name, flags=(), generated=(), macros=()):
@@ -35,3 +37,30 @@ def program(name, flags=(), generated=(), macros=()):
 
     inputs = [file_digest(source), flags, generated, macros, sources_digest(paths.KERNELS)]
     return cached("test-programs", inputs, build) / "program"
+
+
+def finished(*command):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+    if done.returncode == UNAVAILABLE:
+        pytest.skip(done.stdout.strip() or "this CPU lacks the back end")
+    return done
+
+
+def backends_that_ran(*command):
+    done = finished(*command)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return set(done.stdout.split())
+
+
+def rns(p, backend, additions=0):
+    try:
+        return library().rns(p, additions, backend)
+    except UnavailableError as error:
+        pytest.skip(str(error))
+
+
+def pmns(system, backend):
+    try:
+        return library().pmns(system, backend)
+    except UnavailableError as error:
+        pytest.skip(str(error))

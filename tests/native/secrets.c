@@ -1,6 +1,7 @@
 /* For Valgrind: runs the arithmetic on values that are marked undefined, so that any branch or
- * address that depends on them is reported. secrets BACKEND, where "leak" shows that one would be.
- */
+ * address that depends on them is reported. secrets rns|pmns|leak BACKEND, where "leak" shows that
+ * one would be. */
+#include <stdlib.h>
 #include <string.h>
 #include <valgrind/memcheck.h>
 
@@ -10,45 +11,63 @@
 
 extern const rvmod_pmns_parameters first, second;
 
-static rvmod_modulus *modulus_of(const rvmod_pmns_parameters *parameters, const char *backend)
+static uint64_t integer[128], x[RVMOD_MOST_LANES * 256], y[256], scratch[1 << 16];
+
+static rvmod_modulus *modulus_of(const rvmod_pmns_parameters *parameters, char **arguments)
 {
     rvmod_modulus *modulus = NULL;
-    if (strcmp(backend, "pmns") == 0)
-        rvmod_pmns_new(&modulus, parameters, "scalar");
-    else
-        rvmod_rns_new(&modulus, parameters->p, parameters->words, 1,
-                      strcmp(backend, "leak") == 0 ? "scalar" : backend);
+    const rvmod_status status =
+        strcmp(arguments[1], "pmns") == 0
+            ? rvmod_pmns_new(&modulus, parameters, arguments[2])
+            : rvmod_rns_new(&modulus, parameters->p, parameters->words, 1, arguments[2]);
+    if (status != RVMOD_OK)
+        exit(status == RVMOD_BACKEND_UNAVAILABLE ? 77 : 1);
     return modulus;
+}
+
+static void compute(const rvmod_modulus *modulus, size_t exponent_bits)
+{
+    SECRET(integer, 128);
+    rvmod_import(x, integer, 32, modulus, scratch);
+    rvmod_add(y, x, x, modulus);
+    rvmod_mul(y, y, x, modulus, scratch);
+    rvmod_sub(y, y, x, modulus);
+    rvmod_sqr(y, y, modulus, scratch);
+    rvmod_pow(y, y, integer, exponent_bits, modulus, scratch);
+    rvmod_export(integer, y, modulus, scratch);
+}
+
+static void sign(const rvmod_modulus *const *primes)
+{
+    rvmod_rsa *key = NULL;
+    if (rvmod_rsa_new(&key, primes, 2, 65537) != RVMOD_OK ||
+        rvmod_rsa_blind(key, x, y, scratch) != RVMOD_OK)
+        exit(1);
+    for (size_t i = 0; i < 2; i++) {
+        SECRET(key->primes[i].exponent, primes[i]->words);
+        SECRET(key->primes[i].coefficient, key->words);
+        key->primes[i].bits = 20;
+    }
+    SECRET(key->blind, key->words);
+    SECRET(key->unblind, key->words);
+    rvmod_rsa_blind(key, integer, y, scratch);
+    rvmod_rsa_compute(key, integer, 1, false, 1);
+    rvmod_rsa_compute(key, integer, 3, true, 1);
+    rvmod_rsa_multiply(integer, y, key, scratch);
 }
 
 int main(int count, char **arguments)
 {
-    static uint64_t integer[32], x[256], y[256], scratch[16384];
-    const rvmod_modulus *primes[] = {modulus_of(&first, arguments[count - 1]),
-                                     modulus_of(&second, arguments[count - 1])};
-    if (primes[0] == NULL || primes[1] == NULL)
-        return 77;
-    for (size_t i = 0; i < 2; i++) {
-        const rvmod_modulus *modulus = primes[i];
-        SECRET(integer, 32);
-        rvmod_import(x, integer, 32, modulus, scratch);
-        rvmod_add(y, x, x, modulus);
-        rvmod_mul(y, y, x, modulus, scratch);
-        rvmod_sub(y, y, x, modulus);
-        rvmod_sqr(y, y, modulus, scratch);
-        rvmod_pow(y, y, integer, i == 0 ? 100 : 800, modulus, scratch);
-        rvmod_export(integer, y, modulus, scratch);
-    }
-    if (strcmp(arguments[count - 1], "leak") == 0 && integer[0] % 3 == 0)
-        rvmod_reduce(x, y, primes[1], scratch);
-
-    rvmod_rsa *key = NULL;
-    if (rvmod_rsa_new(&key, primes, 2, 65537) != RVMOD_OK)
+    if (count != 3)
         return 1;
-    for (size_t i = 0; i < 2; i++) {
-        SECRET(key->primes[i].exponent, primes[i]->words);
-        SECRET(key->primes[i].coefficient, key->words);
-    }
-    rvmod_rsa_compute(key, integer, 1);
+    const rvmod_modulus *primes[] = {modulus_of(&first, arguments), modulus_of(&second, arguments)};
+    compute(primes[0], 20);
+    compute(primes[1], 800);
+    SECRET(x, sizeof x / 8);
+    rvmod_pow_batch(x, x, integer, RVMOD_SHORTEST_BATCHED_EXPONENT, rvmod_batch_lanes(primes[1]),
+                    primes[1], scratch);
+    if (strcmp(arguments[1], "leak") == 0 && integer[0] % 3 == 0)
+        rvmod_reduce(x, y, primes[1], scratch);
+    sign(primes);
     return 0;
 }

@@ -4,32 +4,18 @@ import random
 import subprocess
 
 import pytest
-from programs import EMULATED, SANITIZED, program
+from programs import EMULATED, SANITIZED, backends_that_ran, pmns, program, rns
 from support import REPOSITORY, known_answers
+from synthetic import trinomial_system
 
 from rvmod.errors import InputError
-from rvmod.native.library import RNS_BACKENDS, Team, UnavailableError, as_array, library
+from rvmod.native.library import RNS_BACKENDS, VECTOR_BACKENDS, Team, as_array, library
 from rvmod.params import pmns_source
+from rvmod.params.pmns import Shape
 from rvmod.params.pmns_search import FORMS, generate_public
 from rvmod.params.primes import NIST, is_prime, seeded_prime
 
 SIZES = (256, 401, 807, 1024, 1214, 1621, 2029, 2048, 2436, 2844, 3251, 4096, 8192)
-UNAVAILABLE = 77
-
-
-def backends_that_ran(*command):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
-    if done.returncode == UNAVAILABLE:
-        pytest.skip(done.stdout.strip())
-    assert done.returncode == 0, done.stdout + done.stderr
-    return set(done.stdout.split())
-
-
-def rns(p, backend, additions=0):
-    try:
-        return library().rns(p, additions, backend)
-    except UnavailableError as error:
-        pytest.skip(str(error))
 
 
 @pytest.mark.parametrize("backend", RNS_BACKENDS)
@@ -38,6 +24,16 @@ def rns(p, backend, additions=0):
 )
 def test_rns_agrees_with_gmp(backend, flags, sizes):
     assert backends_that_ran(program("against_gmp.c", flags), backend, *sizes) == {backend}
+
+
+@pytest.mark.parametrize("backend", VECTOR_BACKENDS)
+def test_rns_is_right_with_any_number_of_channels(backend):
+    """That takes in each size at which AVX2's moduli lose a bit, and each height of a block."""
+    generator = random.Random(2)
+    for bits in (*range(2, 2400, 45), *range(4900, 5400, 45)):
+        p = 2**bits - 1
+        a, modulus = generator.randrange(p), rns(p, backend)
+        assert (modulus.power(a, 1000), modulus.multiply(p - 1, p - 1)) == (pow(a, 1000, p), 1)
 
 
 def test_emulated_avx512_rns_agrees_with_gmp_and_says_that_it_is_emulated():
@@ -55,6 +51,7 @@ def pmns_checker(p, form, flags):
     [
         pytest.param(bits, form, marks=[pytest.mark.slow] if bits not in (256, 807) else [])
         for bits, form in itertools.product(SIZES, FORMS)
+        if form != "toeplitz-52"
         if bits < 4096 or form == "two-words" or (bits == 4096 and form != "phi-52")
     ],
 )
@@ -63,24 +60,29 @@ def test_pmns_agrees_with_gmp(bits, form):
     assert backends_that_ran(pmns_checker(p, form, SANITIZED if bits == 256 else ()), "scalar") == {
         "scalar"
     }
-    if form == "phi-52":
-        assert backends_that_ran(pmns_checker(p, form, EMULATED), "avx512") == {"avx512-emulated"}
 
 
-def test_avx512_pmns_agrees_with_gmp_on_hardware():
-    assert backends_that_ran(pmns_checker(seeded_prime(807), "phi-52", ()), "avx512") == {"avx512"}
+@pytest.mark.parametrize("backend", VECTOR_BACKENDS)
+@pytest.mark.parametrize(
+    ("bits", "form"),
+    [
+        pytest.param(bits, form, marks=[pytest.mark.slow] if bits != 807 else [])
+        for bits, form in itertools.product(SIZES[:-1], ("phi-52", "toeplitz-52"))
+    ],
+)
+def test_vector_pmns_agrees_with_gmp(bits, form, backend):
+    assert backends_that_ran(pmns_checker(seeded_prime(bits), form, ()), backend) == {backend}
 
 
-def trinomial_system():
-    systems = (generate_public(seeded_prime(bits), "matrix", 5) for bits in range(262, 270))
-    return next(system for system in systems if system.shape.alpha)
-
-
-@pytest.mark.parametrize("which", [*FORMS, "trinomial", "deep"])
+@pytest.mark.parametrize("which", [*FORMS, "trinomial", "long trinomial", "deep"])
 def test_pmns_stays_below_rho_with_every_coefficient_at_its_bound(which):
-    special = {"trinomial": trinomial_system, "deep": lambda: generate_public(seeded_prime(2048))}
+    special = {
+        "trinomial": lambda: trinomial_system(Shape(5, 1, 1, 64)),
+        "long trinomial": lambda: trinomial_system(Shape(5, -1, -1, 128)),
+        "deep": lambda: generate_public(seeded_prime(2048)),
+    }
     system = special[which]() if which in special else generate_public(NIST[521], which, 5)
-    shape, modulus, signs = system.shape, library().pmns(system), random.Random(1)
+    shape, modulus, signs = system.shape, library().pmns(system, "scalar"), random.Random(1)
     top = (system.additions + 1) * (system.rho - 1)
     patterns = [
         [1] * shape.n,
@@ -97,13 +99,17 @@ def test_pmns_stays_below_rho_with_every_coefficient_at_its_bound(which):
             assert (system.evaluate(product) << shape.phi_bits) % system.p == wanted % system.p
 
 
-@pytest.mark.parametrize("backend", [*RNS_BACKENDS, "pmns"])
-def test_known_products_and_powers(backend):
+@pytest.mark.parametrize(
+    ("backend", "form"),
+    [
+        *((backend, "rns") for backend in RNS_BACKENDS),
+        *(("scalar", None), ("avx2", "toeplitz-52"), ("avx512", "toeplitz-52")),
+    ],
+)
+def test_known_products_and_powers(backend, form):
     def in_domain(m):
         return (
-            m > 2
-            and m % 2
-            and (backend != "pmns" or (128 <= m.bit_length() <= 1100 and is_prime(m)))
+            m > 2 and m % 2 and (form == "rns" or (128 <= m.bit_length() <= 1100 and is_prime(m)))
         )
 
     cases = [
@@ -114,23 +120,25 @@ def test_known_products_and_powers(backend):
     ]
     for case in cases:
         m, a = case["M"], case["A"]
-        modulus = library().pmns(generate_public(m)) if backend == "pmns" else rns(m, backend)
+        modulus = rns(m, backend) if form == "rns" else pmns(generate_public(m, form), backend)
         if "E" in case:
             assert modulus.power(a, case["E"]) == case["ModExp"]
         else:
             assert modulus.multiply(a, case.get("B", a)) == case.get(
                 "ModMul", case.get("ModSquare")
             )
-    assert len(cases) > (20 if backend == "pmns" else 340)
+    assert len(cases) > (340 if form == "rns" else 20)
 
 
-@pytest.mark.parametrize(("backend", "bits"), [("avx2", 29), ("scalar", 63), ("scalar-52", 52)])
+@pytest.mark.parametrize(
+    ("backend", "bits"), [("avx2", 48), ("avx512", 52), ("scalar", 63), ("scalar-52", 52)]
+)
 def test_modulus_made_of_the_first_channels_gets_other_ones(backend, bits):
     p = (2**bits - 1) * (2**bits - 3) * (2**bits - 5)
     assert rns(p, backend).multiply(p - 2, p - 3) == 6
 
 
-@pytest.mark.parametrize("backend", ["avx2", "scalar"])
+@pytest.mark.parametrize("backend", ["avx512", "avx2", "scalar"])
 def test_the_most_additions_at_the_largest_size(backend):
     p = 2**8192 - 1
     modulus = rns(p, backend, additions=255)
@@ -166,29 +174,11 @@ def test_only_a_matrix_pmns_can_be_shared():
     assert modulus.integer(x) == 25
 
 
-@pytest.mark.parametrize(
-    ("backend", "forms"),
-    [
-        *((name, ("matrix", "toeplitz")) for name in ("leak", "pmns", *RNS_BACKENDS[1:])),
-        ("pmns", ("phi-52", "two-words")),
-    ],
-)
-def test_no_branch_or_address_depends_on_a_secret(backend, forms):
-    sources = tuple(
-        pmns_source.source(generate_public(seeded_prime(bits), form, 5), name)
-        for bits, form, name in zip((807, 401), forms, ("first", "second"), strict=True)
-    )
-    command = ["valgrind", "-q", "--error-exitcode=9", program("secrets.c", (), sources), backend]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode == UNAVAILABLE:
-        pytest.skip(f"this CPU has no {backend}")
-    assert done.returncode == (9 if backend == "leak" else 0), done.stderr
-
-
 @pytest.mark.parametrize("linking", [[], ["--static"]])
 def test_installed_library_builds_the_manuals_example(linking, tmp_path):
     prefix, build = tmp_path / "prefix", f"BUILD={REPOSITORY}/build/library{len(linking)}"
-    subprocess.run(["make", "-s", "install", f"PREFIX={prefix}", build], cwd=REPOSITORY, check=True)
+    command = ["make", "-s", "install", f"PREFIX={prefix}", build, "CFLAGS=-O1"]
+    subprocess.run(command, cwd=REPOSITORY, check=True)
     page = (REPOSITORY / "docs" / "library.md").read_text()
     (tmp_path / "example.c").write_text(page.split("```c\n")[1].split("```")[0])
     (tmp_path / "pmns.c").write_text(

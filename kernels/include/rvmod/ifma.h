@@ -37,7 +37,7 @@ static inline __m512i rvmod_madd52(__m512i sum, __m512i a, __m512i b, unsigned s
 #include <immintrin.h>
 
 #define RVMOD_HAS_IFMA_CODE 1
-#define RVMOD_IFMA __attribute__((target("avx512f,avx512ifma")))
+#define RVMOD_IFMA __attribute__((target("avx512f,avx512dq,avx512ifma")))
 #define RVMOD_IFMA_NAME "avx512"
 #define RVMOD_CPU_HAS_IFMA() __builtin_cpu_supports("avx512ifma")
 

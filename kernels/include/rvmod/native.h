@@ -5,7 +5,9 @@
  * boundary. A result may be one of its operands. Threads may share a modulus, but not a scratch.
  *
  * Only the functions named _new allocate, and like GMP they abort if memory runs out. In the others
- * no branch or address depends on a value, an imported integer or an exponent's bits. */
+ * no branch or address depends on a value, an imported integer or an exponent's bits. Some back
+ * ends compute in doubles, under any rounding mode, and leave the mode and the flags as they were.
+ */
 #ifndef RVMOD_NATIVE_H
 #define RVMOD_NATIVE_H
 
@@ -17,6 +19,7 @@ extern "C" {
 #endif
 
 enum { RVMOD_LARGEST_MODULUS_BITS = 8192, RVMOD_MOST_ADDITIONS = 255, RVMOD_MOST_THREADS = 64 };
+enum { RVMOD_MOST_LANES = 8, RVMOD_SHORTEST_BATCHED_EXPONENT = 256 };
 
 typedef enum {
     RVMOD_OK,
@@ -29,7 +32,8 @@ typedef enum {
     RVMOD_THREADS_UNAVAILABLE,
     RVMOD_BAD_KEY,
     RVMOD_MESSAGE_TOO_LARGE,
-    RVMOD_CHECK_FAILED
+    RVMOD_CHECK_FAILED,
+    RVMOD_NO_RANDOMNESS
 } rvmod_status;
 
 const char *rvmod_status_text(rvmod_status status);
@@ -44,13 +48,15 @@ rvmod_status rvmod_rns_new(rvmod_modulus **made, const uint64_t *p, size_t words
                            unsigned additions, const char *backend);
 
 /* `rvmod params --c FILE` writes the parameters of a PMNS, which fix its number of additions.
- * They must outlive the modulus. `backend` is NULL, scalar, or for phi = 2^52 avx512. */
+ * They must outlive the modulus. `backend` is NULL, scalar, or for phi = 2^52 avx512 or avx2. */
 typedef struct rvmod_pmns_parameters rvmod_pmns_parameters;
 rvmod_status rvmod_pmns_new(rvmod_modulus **made, const rvmod_pmns_parameters *parameters,
                             const char *backend);
 
 /* Also wipes it. Takes NULL too. */
 void rvmod_free(rvmod_modulus *modulus);
+/* Clears a value, an integer or a scratch, in a way that no compiler leaves out. */
+void rvmod_wipe(uint64_t *words, size_t count);
 
 const char *rvmod_backend_name(const rvmod_modulus *modulus);
 size_t rvmod_size(const rvmod_modulus *modulus); /* channels of a base, or coefficients */
@@ -74,9 +80,20 @@ void rvmod_mul(uint64_t *z, const uint64_t *x, const uint64_t *y, const rvmod_mo
                uint64_t *scratch);
 void rvmod_sqr(uint64_t *z, const uint64_t *x, const rvmod_modulus *modulus, uint64_t *scratch);
 
-/* z = x to the power of the low `bits` bits of the exponent. Its time depends on `bits`. */
+/* z = x to the power of the low `bits` bits of the exponent. Its time depends on `bits`.
+ * It wipes what it wrote in the scratch. */
 void rvmod_pow(uint64_t *z, const uint64_t *x, const uint64_t *exponent, size_t bits,
                const rvmod_modulus *modulus, uint64_t *scratch);
+
+/* The same for `count` values, one after another, each with an exponent of (bits + 63) / 64 words.
+ * z is x, or apart from it. A vector back end takes rvmod_batch_lanes() of them at once, one in
+ * each lane. Fewer than rvmod_batch_fewest() go one by one, which is quicker, and so do short
+ * exponents. `scratch` is rvmod_batch_scratch_words(), and is wiped. */
+void rvmod_pow_batch(uint64_t *z, const uint64_t *x, const uint64_t *exponents, size_t bits,
+                     size_t count, const rvmod_modulus *modulus, uint64_t *scratch);
+size_t rvmod_batch_lanes(const rvmod_modulus *modulus);
+size_t rvmod_batch_fewest(const rvmod_modulus *modulus); /* SIZE_MAX on a scalar back end */
+size_t rvmod_batch_scratch_words(const rvmod_modulus *modulus);
 
 /* Threads that share each product of a scalar PMNS in matrix form. The caller is one of them. The
  * others spin between products, so each needs a core. One product runs at a time. */

@@ -2,8 +2,6 @@
 #ifndef RVMOD_RNS_BACKEND_H
 #define RVMOD_RNS_BACKEND_H
 
-#include <rvmod/wide.h>
-
 #include "../modulus.h"
 
 #pragma GCC visibility push(hidden)
@@ -12,14 +10,15 @@
 typedef struct {
     const char *name;
     unsigned word_bits;
-    /* If not 0, moduli shrink until a whole dot product fits in this many bits. */
-    unsigned sum_bits;
+    /* If there is this test, moduli shrink until it passes. */
+    bool (*holds)(size_t channels, unsigned word_bits);
     /* Each base is padded to a multiple of this. Above 1, the second base is kept as its digits. */
     size_t lanes;
+    bool uses_floats;
+    const rvmod_batch_backend *batches;
     bool (*is_available)(void);
     /* Lays the constants out for `mul`. Without it, `mul` takes the rvmod_rns_system itself. */
-    const uint64_t *(*prepare)(const rvmod_rns_system *system, unsigned word_bits,
-                               rvmod_block **blocks);
+    const uint64_t *(*prepare)(const rvmod_rns_system *system, rvmod_block **blocks);
     rvmod_product *mul;
 } rvmod_rns_backend;
 
@@ -35,22 +34,13 @@ static inline uint64_t slow_product(uint64_t a, uint64_t b, uint64_t m)
 uint64_t rvmod_word_inverse(uint64_t a, uint64_t m);
 uint64_t rvmod_power_of_two(size_t exponent, uint64_t m);
 
-/* 1 / m modulo 2^64, by Newton's iteration. */
-static inline uint64_t wrapping_inverse(uint64_t m)
-{
-    uint64_t inverse = m;
-    for (int step = 0; step < 5; step++)
-        inverse *= 2 - m * inverse;
-    return inverse;
-}
-
 typedef struct {
     rvmod_rns_system system; /* with the tables of rns-mul, for Kawamura's extension */
     unsigned word_bits;
     mpz_t first_product, second_product;
 } rvmod_rns_bases;
 
-/* Chooses the smallest bases that hold p. The caller clears the two products. */
+/* Chooses the smallest bases that hold p. The caller wipes the two products. */
 void rvmod_choose_bases(rvmod_rns_bases *bases, const mpz_t p, unsigned additions,
                         const rvmod_rns_backend *backend, rvmod_block **blocks);
 

@@ -10,10 +10,11 @@ enum { MOST_CHANNELS = 320 };
 uint64_t rvmod_word_inverse(uint64_t a, uint64_t m)
 {
     mpz_t value, modulus;
-    mpz_init_set_ui(value, a);
+    rvmod_begin_integer(value, 1);
+    mpz_set_ui(value, a);
     mpz_invert(value, value, mpz_roinit_n(modulus, &m, 1));
     const uint64_t inverse = mpz_get_ui(value);
-    mpz_clear(value);
+    rvmod_wipe_integer(value);
     return inverse;
 }
 
@@ -35,7 +36,7 @@ static void product_of(mpz_t product, const uint64_t *moduli, size_t count)
 static bool is_at_least(const mpz_t product, const mpz_t p, uint64_t factor)
 {
     mpz_t needed;
-    mpz_init(needed);
+    rvmod_begin_integer(needed, mpz_size(p));
     mpz_mul_ui(needed, p, factor);
     const bool is_enough = mpz_cmp(product, needed) >= 0;
     rvmod_wipe_integer(needed);
@@ -47,7 +48,8 @@ static size_t find_moduli(rvmod_rns_bases *bases, uint64_t *moduli, const mpz_t 
                           unsigned additions)
 {
     mpz_t taken;
-    mpz_init_set(taken, p);
+    rvmod_begin_integer(taken, 2 * mpz_size(p));
+    mpz_set(taken, p);
     uint64_t candidate = (UINT64_C(1) << bases->word_bits) - 1;
     size_t n = 0;
     for (bool fits = false; !fits;) {
@@ -72,25 +74,25 @@ static void fill_extension(uint64_t *table, uint64_t *digit_factors, const mpz_t
                            const uint64_t *source, const uint64_t *target, size_t n)
 {
     mpz_t cofactor;
-    mpz_init(cofactor);
+    rvmod_begin_integer(cofactor, n);
     for (size_t i = 0; i < n; i++) {
         mpz_divexact_ui(cofactor, product, source[i]);
         digit_factors[i] = rvmod_word_inverse(mpz_fdiv_ui(cofactor, source[i]), source[i]);
         for (size_t j = 0; j < n; j++)
             table[j * n + i] = mpz_fdiv_ui(cofactor, target[j]);
     }
-    mpz_clear(cofactor);
+    rvmod_wipe_integer(cofactor);
 }
 
 void rvmod_choose_bases(rvmod_rns_bases *bases, const mpz_t p, unsigned additions,
                         const rvmod_rns_backend *backend, rvmod_block **blocks)
 {
     uint64_t *first = rvmod_reserve(blocks, (size_t)2 * MOST_CHANNELS);
-    mpz_inits(bases->first_product, bases->second_product, NULL);
+    rvmod_begin_integer(bases->first_product, mpz_size(p));
+    rvmod_begin_integer(bases->second_product, mpz_size(p));
     bases->word_bits = backend->word_bits;
     size_t n = find_moduli(bases, first, p, additions);
-    while (backend->sum_bits != 0 && n + 2 > UINT64_C(1)
-                                                 << (backend->sum_bits - 2 * bases->word_bits)) {
+    while (backend->holds != NULL && !backend->holds(n, bases->word_bits)) {
         bases->word_bits--;
         n = find_moduli(bases, first, p, additions);
     }
@@ -106,7 +108,13 @@ void rvmod_choose_bases(rvmod_rns_bases *bases, const mpz_t p, unsigned addition
         overflow[j] = first[j] - mpz_fdiv_ui(bases->second_product, first[j]);
         factors[n + j] =
             rvmod_word_inverse(mpz_fdiv_ui(bases->first_product, second[j]), second[j]);
-        const uint64_t scale = slow_product(mpz_fdiv_ui(p, second[j]), factors[n + j], second[j]);
+        uint64_t scale = slow_product(mpz_fdiv_ui(p, second[j]), factors[n + j], second[j]);
+        if (backend->lanes > 1) {
+            /* Both operands carry the digit's factor, and the result carries it once. */
+            const uint64_t undone = rvmod_word_inverse(digit_factors[j], second[j]);
+            factors[n + j] = slow_product(factors[n + j], undone, second[j]);
+            scale = slow_product(scale, digit_factors[j], second[j]);
+        }
         for (size_t i = 0; i < n; i++)
             to_second[j * n + i] = slow_product(to_second[j * n + i], scale, second[j]);
     }

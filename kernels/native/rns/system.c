@@ -1,6 +1,7 @@
 /* An RNS as a modulus: the choice of back end, conversions, and sums. */
 #include <string.h>
 
+#include "../floats.h"
 #include "backend.h"
 
 enum { ESTIMATE_BITS = 16 };
@@ -70,6 +71,7 @@ static void find_channel_factors(rvmod_modulus *modulus, details *own)
 {
     const rvmod_rns_system *system = &own->bases.system;
     const size_t count = modulus->value_words;
+    const bool keeps_digits = modulus->batches != NULL;
     own->moduli = rvmod_reserve(&modulus->blocks, 4 * count);
     own->inverses = own->moduli + count;
     own->import_factors = own->inverses + count;
@@ -81,11 +83,11 @@ static void find_channel_factors(rvmod_modulus *modulus, details *own)
             is_padding ? 1 : (is_second ? system->to_second : system->to_first).moduli[j];
         const uint64_t digit_factor = is_second && !is_padding ? system->digit_factors[j] : 1;
         own->moduli[i] = m;
-        own->inverses[i] = wrapping_inverse(m);
-        own->import_factors[i] = slow_product(modulus->is_vector ? digit_factor : 1,
+        own->inverses[i] = rvmod_wrapping_inverse(m);
+        own->import_factors[i] = slow_product(keeps_digits ? digit_factor : 1,
                                               rvmod_power_of_two(64 * (modulus->words + 1), m), m);
         own->export_factors[i] =
-            slow_product(modulus->is_vector ? 1 : digit_factor, rvmod_power_of_two(64, m), m);
+            slow_product(keeps_digits ? 1 : digit_factor, rvmod_power_of_two(64, m), m);
     }
 }
 
@@ -93,7 +95,8 @@ static void find_weights(rvmod_modulus *modulus, details *own, const mpz_t p)
 {
     const size_t words = modulus->words, n = modulus->size;
     mpz_t inverse, weight;
-    mpz_inits(inverse, weight, NULL);
+    rvmod_begin_integer(inverse, words);
+    rvmod_begin_integer(weight, words);
     mpz_mod(weight, own->bases.first_product, p);
     rvmod_write_words(own->radix = rvmod_reserve(&modulus->blocks, words), words, weight);
     mpz_invert(inverse, weight, p);
@@ -155,19 +158,22 @@ rvmod_status rvmod_rns_new(rvmod_modulus **made, const uint64_t *p, size_t words
     modulus->system = &rns;
     modulus->details = own;
     modulus->backend = chosen->name;
-    modulus->is_vector = chosen->lanes > 1;
+    modulus->uses_floats = chosen->uses_floats;
+    modulus->batches = chosen->batches;
     modulus->mul = modulus->sqr = chosen->mul;
-    modulus->tables =
-        chosen->prepare == NULL
-            ? (const uint64_t *)&own->bases.system
-            : chosen->prepare(&own->bases.system, own->bases.word_bits, &modulus->blocks);
+    const unsigned callers = rvmod_floats_begin();
+    modulus->tables = chosen->prepare == NULL
+                          ? (const uint64_t *)&own->bases.system
+                          : chosen->prepare(&own->bases.system, &modulus->blocks);
+    rvmod_floats_end(callers);
     modulus->size = n;
     modulus->value_words = 2 * ((n + chosen->lanes - 1) / chosen->lanes * chosen->lanes);
     modulus->product_scratch_words = RVMOD_RNS_SCRATCH_WORDS(n);
     modulus->digit_count = n + 1;
     find_channel_factors(modulus, own);
     find_weights(modulus, own, value);
-    mpz_clears(own->bases.first_product, own->bases.second_product, NULL);
+    rvmod_wipe_integer(own->bases.first_product);
+    rvmod_wipe_integer(own->bases.second_product);
     rvmod_modulus_finish(modulus);
     return RVMOD_OK;
 }

@@ -28,16 +28,18 @@ Parameters = Annotated[
 def _modulus(m: str, system: str, backend: str | None, file: Path | None) -> "Modulus":
     from rvmod.cli.progress import lattice_progress
     from rvmod.documents import chosen
-    from rvmod.native.library import RNS_BACKENDS, library
+    from rvmod.native.choosing import FASTEST, SYSTEMS, fastest_form, fastest_system
+    from rvmod.native.library import PMNS_BACKENDS, RNS_BACKENDS, library
     from rvmod.params.pmns import load_pmns
     from rvmod.params.pmns_search import generate
 
-    p, is_rns = integer(m), chosen("system", system, ("rns", "pmns")) == "rns" and not file
+    p, system = integer(m), chosen("system", system, SYSTEMS)
+    system = "pmns" if file else system
     if backend:
-        backend = chosen("back end", backend, RNS_BACKENDS if is_rns else ("scalar", "avx512"))
-    if is_rns:
+        backend = chosen("back end", backend, PMNS_BACKENDS if system == "pmns" else RNS_BACKENDS)
+    if (fastest_system(library(), p, backend) if system == FASTEST else system) == "rns":
         return library().rns(p, backend=backend)
-    form = "phi-52" if backend == "avx512" else None
+    form = fastest_form(library(), p.bit_length(), backend)
     parameters = load_pmns(file) if file else generate(p, form, progress=lattice_progress())
     if file and parameters.p != p:
         raise InputError(f"{file.name} is for another modulus.")
@@ -47,7 +49,7 @@ def _modulus(m: str, system: str, backend: str | None, file: Path | None) -> "Mo
 def _show(result: int, modulus: "Modulus") -> None:
     print(result)
     if sys.stderr.isatty():
-        print(f"back end: {modulus.backend}", file=sys.stderr)
+        print(f"system: {modulus.system}, back end: {modulus.backend}", file=sys.stderr)
 
 
 @app.command(context_settings=TAKES_NEGATIVES)
@@ -55,7 +57,7 @@ def mul(
     a: Number,
     b: Number,
     m: Number,
-    system: NumberSystem = "rns",
+    system: NumberSystem = "fastest",
     backend: Backend = None,
     params: Parameters = None,
 ) -> None:
@@ -69,7 +71,7 @@ def power(
     a: Number,
     e: Number,
     m: Number,
-    system: NumberSystem = "rns",
+    system: NumberSystem = "fastest",
     backend: Backend = None,
     params: Parameters = None,
 ) -> None:
@@ -100,10 +102,11 @@ def inv(
 ) -> None:
     """Print the inverse of A modulo M."""
     from rvmod.documents import chosen
+    from rvmod.native.choosing import SYSTEMS
     from rvmod.native.inversion import METHODS, NO_INVERSE_OF_ZERO, Inverter
 
     operand, how = integer(a), chosen("method", method or METHODS[0], METHODS)
-    is_rns = chosen("system", system, ("rns", "pmns")) == "rns" and not params
+    is_rns = chosen("system", system, SYSTEMS) != "pmns" and not params
     if waveform and not circuit:
         raise InputError("--waveform needs --circuit.")
     if circuit:

@@ -26,7 +26,7 @@ IsaFiles = Annotated[
 MachineFile = Annotated[
     Path | None, typer.Option("--machine", metavar="FILE", help="A machine description.")
 ]
-NumberSystem = Annotated[str, typer.Option("--system", metavar="rns|pmns")]
+NumberSystem = Annotated[str, typer.Option("--system", metavar="fastest|rns|pmns")]
 Backend = Annotated[
     str | None, typer.Option("--backend", metavar="NAME", help="[default: the fastest]")
 ]

@@ -7,7 +7,7 @@ import hashlib
 import math
 import re
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,8 +17,8 @@ from pyasn1_modules import rfc5208, rfc8017
 
 from rvmod.documents import read_text
 from rvmod.errors import InputError
-from rvmod.native.library import Library, Modulus, Size, integer_array, zeros
-from rvmod.params.c_source import from_words
+from rvmod.native.choosing import fastest_form, fastest_system
+from rvmod.native.library import Library, Modulus, Size, Words, integers_array, integers_of
 from rvmod.params.pmns_search import generate
 
 _PEM = re.compile(r"-----BEGIN ((?:[A-Z]+ )?PRIVATE KEY)-----(.*?)-----END", re.DOTALL)
@@ -67,8 +67,17 @@ def prime_moduli(
     """Parameters give their prime away, so they stay in memory."""
     if system == "rns":
         return [library.rns(p, backend=backend) for p in key.primes]
-    form = "phi-52" if backend == "avx512" else None
-    return [library.pmns(generate(p, form), backend, is_secret=True) for p in key.primes]
+    systems = (generate(p, fastest_form(library, p.bit_length(), backend)) for p in key.primes)
+    return [library.pmns(each, backend, is_secret=True) for each in systems]
+
+
+def fastest_moduli(library: Library, key: Key, count: int, backend: str | None) -> list[Modulus]:
+    """For a batch of that many messages. Lanes ask nothing of a modulus, so RNS does for them."""
+    moduli = prime_moduli(library, key, "rns", backend)
+    is_rns = moduli[0].takes_lanes(count * len(moduli)) or any(
+        fastest_system(library, p, backend) == "rns" for p in key.primes
+    )
+    return moduli if is_rns else prime_moduli(library, key, "pmns", backend)
 
 
 class Signer:
@@ -81,20 +90,40 @@ class Signer:
             c.rvmod_rsa_new(ctypes.byref(self.handle), handles, Size(len(moduli)), exponent)
         )
         weakref.finalize(self, c.rvmod_rsa_free, self.handle)
-        self._words: int = c.rvmod_rsa_words(self.handle)
+        self.words: int = c.rvmod_rsa_words(self.handle)
+
+    def _array(self, messages: Sequence[int]) -> Words:
+        if not all(0 <= message < self.n for message in messages):
+            raise InputError("the message is not below the public modulus.")
+        return integers_array(messages, self.words)
 
     def power(self, message: int, threads: int = 1) -> int:
-        """The raw private operation."""
-        if not 0 <= message < self.n:
-            raise InputError("the message is not below the public modulus.")
-        signature, words = zeros(self._words), integer_array(message, self._words)
-        self._library.check(self._library.c.rvmod_rsa_sign(signature, words, self.handle, threads))
-        return from_words(signature[:])
+        """The raw private operation, in the primes' own number system."""
+        number = self._array([message])
+        self._library.check(self._library.c.rvmod_rsa_sign(number, number, self.handle, threads))
+        return integers_of(number, self.words)[0]
+
+    def powers(self, messages: Sequence[int], threads: int = 1) -> list[int]:
+        """The same as a batch, in lanes wherever those are quicker."""
+        numbers, sign = self._array(messages), self._library.c.rvmod_rsa_sign_batch
+        self._library.check(sign(numbers, numbers, Size(len(messages)), self.handle, threads))
+        return integers_of(numbers, self.words)
+
+    @property
+    def _length(self) -> int:
+        return -(-self.n.bit_length() // 8)
+
+    def _padded(self, content: bytes) -> int:
+        tail = _SHA256_INFO + hashlib.sha256(content).digest()
+        if self._length < len(tail) + 11:
+            raise InputError("the key is too short for a SHA-256 signature.")
+        padding = b"\0\1".ljust(self._length - len(tail) - 1, b"\xff") + b"\0"
+        return int.from_bytes(padding + tail, "big")
 
     def sign(self, content: bytes, threads: int = 1) -> bytes:
         """PKCS #1 v1.5 with SHA-256."""
-        length, tail = -(-self.n.bit_length() // 8), _SHA256_INFO + hashlib.sha256(content).digest()
-        if length < len(tail) + 11:
-            raise InputError("the key is too short for a SHA-256 signature.")
-        padded = b"\0\1".ljust(length - len(tail) - 1, b"\xff") + b"\0" + tail
-        return self.power(int.from_bytes(padded, "big"), threads).to_bytes(length, "big")
+        return self.power(self._padded(content), threads).to_bytes(self._length, "big")
+
+    def sign_batch(self, contents: Iterable[bytes], threads: int = 1) -> list[bytes]:
+        signatures = self.powers([self._padded(each) for each in contents], threads)
+        return [each.to_bytes(self._length, "big") for each in signatures]

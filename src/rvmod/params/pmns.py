@@ -43,6 +43,10 @@ class Shape:
         return -(-self.n // 8) * 8 if self.phi_bits == 52 else self.n * self.coefficient_words
 
     @property
+    def has_vector_code(self) -> bool:
+        return self.phi_bits == 52
+
+    @property
     def weight(self) -> int:
         """The most products that one coefficient of a product modulo E adds up."""
         n, alpha, lam = self.n, abs(self.alpha), abs(self.lam)
@@ -131,6 +135,14 @@ class Pmns:
     @cached_property
     def basis(self) -> tuple[Polynomial, ...]:
         return self.shape.rotations(self.zeros[0]) if self.shape.levels else self.zeros
+
+    @property
+    def is_toeplitz(self) -> bool:
+        return self.basis == self.shape.rotations(self.basis[0])
+
+    def __str__(self) -> str:
+        is_written_out = self.is_toeplitz and not self.shape.levels
+        return f"{self.shape}{' with a Toeplitz basis' if is_written_out else ''}"
 
     @cached_property
     def rho(self) -> int:

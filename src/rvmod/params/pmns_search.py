@@ -24,12 +24,12 @@ from rvmod.params.primes import is_prime
 from rvmod.toolchain.cache import cached, file_digest
 
 SMALLEST_BITS, LARGEST_BITS, MOST_ADDITIONS = 128, 8192, 255
-FORMS = ("matrix", "toeplitz", "phi-52", "two-words")
+FORMS = ("matrix", "toeplitz", "phi-52", "toeplitz-52", "two-words")
 
 # Told what is being tried, and the part of its lattice reduction that is done.
 Progress = Callable[[str, float], None]
 
-_PHI_BITS = {"matrix": 64, "phi-52": 52, "two-words": 128}
+_PHI_BITS = {"matrix": 64, "phi-52": 52, "toeplitz-52": 52, "two-words": 128}
 _LARGEST_LAMBDA = 256
 _MOST_COEFFICIENTS = 400
 _SMALL_SYSTEM = 24  # up to here one coefficient fewer is worth several more tries
@@ -134,10 +134,10 @@ def _blanks(form: str) -> list[Shape]:
     return [Shape(block << levels, 0, 2, 63 - levels, levels) for levels, block in by_cost]
 
 
-def _hopeful_norm(shape: Shape, bits: int) -> int:
+def _hopeful_norm(shape: Shape, bits: int, is_toeplitz: bool) -> int:
     """About the shortest basis that LLL finds, so that hopeless sizes are not tried."""
     slack = math.log2(shape.n) / 2 + shape.n / 40 - (1 if shape.n <= _SMALL_SYSTEM else 0.4)
-    spread = abs(shape.lam) if shape.levels else 1
+    spread = abs(shape.lam) if is_toeplitz else 1
     return int(2 ** min(bits / shape.n + slack, 200) * spread)
 
 
@@ -156,19 +156,20 @@ def generate(
     if not 0 <= additions <= MOST_ADDITIONS:
         raise InputError(f"additions must be from 0 to {MOST_ADDITIONS}, not {additions}.")
     form = form or default_form(bits)
+    is_toeplitz = form in ("toeplitz", "toeplitz-52")
 
     def could_fit(shape: Shape) -> bool:
-        return not shape.missing_bits(_hopeful_norm(shape, bits), additions)
+        return not shape.missing_bits(_hopeful_norm(shape, bits, is_toeplitz), additions)
 
     for blank in _blanks(form):
         for shape, gamma in itertools.islice(_polynomials(p, blank, could_fit), 6):
             report = functools.partial(progress, str(shape))
             report(0)
             basis = _reduced_lattice(p, gamma, shape.n, report)
-            zeros = (_shortest_odd(shape, basis),) if shape.levels else basis
-            norm = column_norm(shape.rotations(zeros[0]) if shape.levels else basis)
-            if not shape.missing_bits(norm, additions):
-                return Pmns(p, gamma, shape, additions, zeros)
+            if is_toeplitz:
+                basis = shape.rotations(_shortest_odd(shape, basis))
+            if not shape.missing_bits(column_norm(basis), additions):
+                return Pmns(p, gamma, shape, additions, basis[:1] if shape.levels else basis)
     raise InputError(f"the form {form} cannot hold a {bits:,}-bit prime; try two-words.")
 
 

@@ -7,8 +7,6 @@ from rvmod.params import c_source
 from rvmod.params.c_source import to_words
 from rvmod.params.pmns import IMPORT_BITS, Pmns, Polynomial, Shape
 
-_IFMA_BIAS = 1 << 51
-
 
 @dataclass(frozen=True)
 class Arrays:
@@ -64,10 +62,6 @@ def _tables(system: Pmns) -> list[int]:
     words = _packed(shape, (value for column in lows + wholes for value in column))
     words += [word for column in lows for word in _own_products(shape, column)[:size]]
     words += [word for column in wholes for word in _own_products(shape, column)]
-    if shape.phi_bits == 52:
-        words += [0] * (-len(words) % 8)
-        biased = ([value + _IFMA_BIAS for value in row] for row in system.basis)
-        words += [word for row in (*system.inverse, *biased) for word in encode(shape, tuple(row))]
     return words
 
 
@@ -101,7 +95,7 @@ def source(system: Pmns, name: str) -> str:
     data, names = arrays(system), [field.name for field in fields(Arrays)]
     return (
         f"/* From rvmod params: a PMNS for a {system.p.bit_length()}-bit prime, with "
-        f"{system.additions} additions.\n * {system.shape}. */\n"
+        f"{system.additions} additions.\n * {system}. */\n"
         + kernel_source(system.shape, f"{name}_kernel")
         + "".join(
             c_source.array(f"static const uint64_t {name}_{each}", getattr(data, each))

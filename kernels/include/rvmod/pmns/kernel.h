@@ -1,6 +1,7 @@
 /* Defines the rvmod_pmns_kernel named PMNS_KERNEL, for polynomials modulo
  * X^PMNS_N - PMNS_ALPHA X - PMNS_LAMBDA and phi = 2^PMNS_PHI_BITS. PMNS_LEVELS is the number of
- * Toeplitz splits, or 0 for the matrix form. One translation unit holds one shape. */
+ * Toeplitz splits, or 0 for the matrix form. One translation unit holds one shape.
+ * The simulated programs are freestanding and only multiply, so they leave some squarings out. */
 #include <stdbool.h>
 
 #include <rvmod/pmns.h>
@@ -25,10 +26,6 @@ enum {
 #include <rvmod/pmns/matrix.h>
 #endif
 
-#if PMNS_PHI_BITS == 52
-#include <rvmod/pmns/ifma.h>
-#endif
-
 const rvmod_pmns_kernel PMNS_KERNEL = {
     .coefficients = N,
     .coefficient_words = COEFFICIENT_WORDS,
@@ -37,9 +34,6 @@ const rvmod_pmns_kernel PMNS_KERNEL = {
     .scratch_words = sizeof(workspace) / 8,
     .mul = pmns_mul,
     .sqr = pmns_sqr,
-#if PMNS_PHI_BITS == 52 && RVMOD_HAS_IFMA_CODE
-    .ifma_mul = pmns_ifma_mul,
-#endif
 #if PMNS_LEVELS == 0
     .phase = pmns_phase,
 #endif

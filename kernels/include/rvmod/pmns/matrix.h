@@ -95,6 +95,24 @@ RVMOD_SPECIALISED void square(workspace *work, const coefficient *x)
     }
 }
 
+/* A trinomial takes each high term to two coefficients. */
+RVMOD_SPECIALISED void square_by_trinomial(workspace *work, const coefficient *x)
+{
+    coefficient doubled[N];
+    for (size_t i = 0; i < N; i++)
+        doubled[i] = 2 * x[i];
+    product_sum before = NO_PRODUCTS;
+#if PMNS_N <= 48 && PMNS_PHI_BITS <= 64
+    EACH_TERM
+#endif
+    for (size_t j = 0; j < N; j++) {
+        const product_sum high = add_square_term(NO_PRODUCTS, x, doubled, N + j, 1);
+        const product_sum sum = add_square_term(NO_PRODUCTS, x, doubled, j, 1);
+        keep(work, j, add_multiple(add_multiple(sum, high, PMNS_LAMBDA), before, PMNS_ALPHA));
+        before = high;
+    }
+}
+
 RVMOD_SPECIALISED void find_quotient(workspace *work, size_t first, size_t last,
                                      const uint64_t *tables)
 {
@@ -134,16 +152,18 @@ static void pmns_mul(uint64_t *z, const uint64_t *x, const uint64_t *y, const ui
     divide(z, (workspace *)scratch, 0, N, tables);
 }
 
-/* A trinomial would need the high terms twice, which leaves nothing to gain. */
 static void pmns_sqr(uint64_t *z, const uint64_t *x, const uint64_t *y, const uint64_t *tables,
                      uint64_t *scratch)
 {
     (void)y;
-    if (PMNS_ALPHA != 0) {
+    if (PMNS_ALPHA != 0 && !__STDC_HOSTED__) {
         pmns_mul(z, x, x, tables, scratch);
         return;
     }
-    square((workspace *)scratch, (const coefficient *)x);
+    if (PMNS_ALPHA != 0)
+        square_by_trinomial((workspace *)scratch, (const coefficient *)x);
+    else
+        square((workspace *)scratch, (const coefficient *)x);
     find_quotient((workspace *)scratch, 0, N, tables);
     divide(z, (workspace *)scratch, 0, N, tables);
 }

@@ -13,6 +13,11 @@ static inline rvmod_wide add_product(rvmod_wide sum, coefficient a, coefficient 
     return sum + (rvmod_wide)((signed_wide)a * b);
 }
 
+static inline rvmod_wide add_multiple(rvmod_wide sum, rvmod_wide other, int64_t factor)
+{
+    return sum + other * (rvmod_wide)factor;
+}
+
 static inline low_part low_of(rvmod_wide sum) { return (low_part)sum; }
 
 static inline coefficient over_phi(rvmod_wide sum) { return (coefficient)(sum >> PMNS_PHI_BITS); }

@@ -71,6 +71,20 @@ ALL_LEVELS(by_zero, product_sum, whole_dot, 1)
 #define JOINED(name, level) name##level
 #define AT_LEVEL(name, level) JOINED(name, level)
 
+/* As a function, this would change the simulated programs, whose cycles are recorded. */
+#define DIVIDE(z, work, tables, lows, quotient)                                                    \
+    do {                                                                                           \
+        for (size_t j = 0; j < N; j++)                                                             \
+            (lows)[j] = low_of((work)->sums[j]);                                                   \
+        AT_LEVEL(by_inverse, PMNS_LEVELS)(quotient, tables, lows);                                 \
+        for (size_t j = 0; j < N; j++)                                                             \
+            (quotient)[j] = (uint64_t)centred((quotient)[j]);                                      \
+        AT_LEVEL(by_zero, PMNS_LEVELS)                                                             \
+        ((work)->multiple, (tables) + table_words(PMNS_LEVELS), quotient);                         \
+        for (size_t j = 0; j < N; j++)                                                             \
+            (z)[j] = (uint64_t)over_phi((work)->sums[j] + (work)->multiple[j]);                    \
+    } while (0)
+
 static void pmns_mul(uint64_t *z, const uint64_t *x, const uint64_t *y, const uint64_t *tables,
                      uint64_t *scratch)
 {
@@ -81,15 +95,47 @@ static void pmns_mul(uint64_t *z, const uint64_t *x, const uint64_t *y, const ui
         diagonals[N + k] = y[k];
     }
     AT_LEVEL(by_operand, PMNS_LEVELS)(work->sums, diagonals + 1, x);
-    for (size_t j = 0; j < N; j++)
-        lows[j] = low_of(work->sums[j]);
-    AT_LEVEL(by_inverse, PMNS_LEVELS)(quotient, tables, lows);
-    for (size_t j = 0; j < N; j++)
-        quotient[j] = (uint64_t)centred(quotient[j]);
-    AT_LEVEL(by_zero, PMNS_LEVELS)(work->multiple, tables + table_words(PMNS_LEVELS), quotient);
-    for (size_t j = 0; j < N; j++)
-        z[j] = (uint64_t)over_phi(work->sums[j] + work->multiple[j]);
+    DIVIDE(z, work, tables, lows, quotient);
 }
+
+#if __STDC_HOSTED__
+
+#define ONE_BELOW1 by_operand0
+#define ONE_BELOW2 by_operand1
+#define ONE_BELOW3 by_operand2
+#define ONE_BELOW4 by_operand3
+#define ONE_BELOW5 by_operand4
+
+/* With x = e + X o in Y = X^2, x^2 = (e + o)(e + Y o) - (1 + Y) e o + 2 X e o. That is two products
+ * of half the size, where a split has three, and their factors are no larger than a split's. */
+static void pmns_sqr(uint64_t *z, const uint64_t *x, const uint64_t *y, const uint64_t *tables,
+                     uint64_t *scratch)
+{
+    (void)y;
+    enum { HALF = N / 2 };
+    const uint64_t lambda = (uint64_t)PMNS_LAMBDA;
+    workspace *work = (workspace *)scratch;
+    uint64_t odd[N], shifted[N], even[HALF], both[HALF];
+    for (size_t k = 0; k < HALF; k++) {
+        even[k] = x[2 * k];
+        both[k] = x[2 * k] + x[2 * k + 1];
+        odd[HALF + k] = x[2 * k + 1];
+        shifted[HALF + k] = x[2 * k] + (k > 0 ? x[2 * k - 1] : lambda * x[N - 1]);
+        odd[k] = lambda * odd[HALF + k];
+        shifted[k] = lambda * shifted[HALF + k];
+    }
+    product_sum *cross = work->multiple, *mixed = cross + HALF;
+    AT_LEVEL(ONE_BELOW, PMNS_LEVELS)(cross, odd + 1, even);
+    AT_LEVEL(ONE_BELOW, PMNS_LEVELS)(mixed, shifted + 1, both);
+    for (size_t k = 0; k < HALF; k++) {
+        const product_sum before = k > 0 ? cross[k - 1] : cross[HALF - 1] * PMNS_LAMBDA;
+        work->sums[2 * k] = mixed[k] - cross[k] - before;
+        work->sums[2 * k + 1] = 2 * cross[k];
+    }
+    DIVIDE(z, work, tables, odd, shifted);
+}
+
+#else
 
 static void pmns_sqr(uint64_t *z, const uint64_t *x, const uint64_t *y, const uint64_t *tables,
                      uint64_t *scratch)
@@ -97,3 +143,5 @@ static void pmns_sqr(uint64_t *z, const uint64_t *x, const uint64_t *y, const ui
     (void)y;
     pmns_mul(z, x, x, tables, scratch);
 }
+
+#endif

@@ -23,6 +23,17 @@ static inline product_sum add_product(product_sum sum, coefficient a, coefficien
     return sum;
 }
 
+static inline product_sum add_multiple(product_sum sum, product_sum other, int64_t factor)
+{
+    const rvmod_wide middle = other.middle + (other.low >> 64);
+    const coefficient first = (coefficient)factor * (uint64_t)other.low;
+    const coefficient second = (coefficient)factor * (uint64_t)middle + (first >> 64);
+    sum.low += (uint64_t)first;
+    sum.middle += (uint64_t)second;
+    sum.high += (other.high + (middle >> 64)) * (rvmod_wide)factor + (rvmod_wide)(second >> 64);
+    return sum;
+}
+
 static inline low_part low_of(product_sum sum) { return sum.low + (sum.middle << 64); }
 
 static inline coefficient over_phi(product_sum sum)

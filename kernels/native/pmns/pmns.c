@@ -1,9 +1,9 @@
-/* A PMNS as a modulus. Its products come with its parameters. */
+/* A PMNS as a modulus. Its scalar products come with its parameters, and the vector ones are ours.
+ */
 #include <string.h>
 
-#include <rvmod/ifma.h>
-
-#include "modulus.h"
+#include "../floats.h"
+#include "backend.h"
 
 #define SIGN_BIT (UINT64_C(1) << 63)
 
@@ -66,7 +66,9 @@ static void find_weights(rvmod_modulus *modulus, const rvmod_pmns_parameters *pa
     mpz_t p, gamma, power, weight, offsets;
     mpz_roinit_n(p, modulus->p, (mp_size_t)words);
     mpz_roinit_n(gamma, parameters->gamma, (mp_size_t)parameters->words);
-    mpz_inits(power, weight, offsets, NULL);
+    rvmod_begin_integer(power, words);
+    rvmod_begin_integer(weight, words);
+    rvmod_begin_integer(offsets, words);
     mpz_setbit(power, parameters->kernel->phi_bits);
     mpz_invert(power, power, p);
     uint64_t *next = modulus->weights =
@@ -88,34 +90,69 @@ static void find_weights(rvmod_modulus *modulus, const rvmod_pmns_parameters *pa
     rvmod_wipe_integer(offsets);
 }
 
+static void use_vectors(rvmod_modulus *modulus, const rvmod_pmns_parameters *parameters,
+                        const rvmod_pmns_backend *backend)
+{
+    rvmod_block *temporary = NULL;
+    const rvmod_pmns_lattice lattice = rvmod_read_lattice(parameters, modulus, &temporary);
+    const unsigned callers = rvmod_floats_begin();
+    backend->prepare(modulus, &lattice);
+    rvmod_floats_end(callers);
+    rvmod_release(temporary);
+    modulus->backend = backend->name;
+    modulus->uses_floats = true;
+    modulus->batches = backend->batches;
+}
+
+static void use_scalars(rvmod_modulus *modulus, const rvmod_pmns_parameters *parameters)
+{
+    const rvmod_pmns_kernel *kernel = parameters->kernel;
+    modulus->backend = "scalar";
+    modulus->mul = kernel->mul;
+    modulus->sqr = kernel->sqr;
+    modulus->tables = parameters->tables;
+    modulus->shared_kernel = kernel->phase == NULL ? NULL : kernel;
+    modulus->product_scratch_words = kernel->scratch_words;
+}
+
+/* NULL stands for the scalar code. */
+static rvmod_status choose(const rvmod_pmns_backend **chosen, const rvmod_pmns_kernel *kernel,
+                           const char *name)
+{
+    const rvmod_pmns_backend *const fastest_first[] = {&rvmod_pmns_avx512, &rvmod_pmns_avx2};
+    const char *const names[] = {"avx512", "avx2"};
+    *chosen = NULL;
+    for (size_t i = 0; i < 2 && kernel->phi_bits == RVMOD_VECTOR_PHI_BITS; i++) {
+        if (name == NULL ? fastest_first[i]->is_available() : strcmp(name, names[i]) == 0) {
+            *chosen = fastest_first[i];
+            return (*chosen)->is_available() ? RVMOD_OK : RVMOD_BACKEND_UNAVAILABLE;
+        }
+    }
+    return name == NULL || strcmp(name, "scalar") == 0 ? RVMOD_OK : RVMOD_UNKNOWN_BACKEND;
+}
+
 rvmod_status rvmod_pmns_new(rvmod_modulus **made, const rvmod_pmns_parameters *parameters,
                             const char *backend)
 {
     static const rvmod_number_system pmns = {encode, digits, add, sub};
     const rvmod_pmns_kernel *kernel = parameters->kernel;
-    const bool can_use_ifma = kernel->ifma_mul != NULL && RVMOD_CPU_HAS_IFMA();
-    const bool use_ifma = backend == NULL ? can_use_ifma : strcmp(backend, "avx512") == 0;
-    if (use_ifma ? kernel->phi_bits != 52 : backend != NULL && strcmp(backend, "scalar") != 0)
-        return RVMOD_UNKNOWN_BACKEND;
-    if (use_ifma && !can_use_ifma)
-        return RVMOD_BACKEND_UNAVAILABLE;
-    const rvmod_status status = rvmod_modulus_begin(made, parameters->p, parameters->words);
+    const rvmod_pmns_backend *chosen = NULL;
+    rvmod_status status = choose(&chosen, kernel, backend);
+    if (status == RVMOD_OK)
+        status = rvmod_modulus_begin(made, parameters->p, parameters->words);
     if (status != RVMOD_OK)
         return status;
 
     rvmod_modulus *modulus = *made;
     modulus->system = &pmns;
     modulus->details = parameters;
-    modulus->backend = use_ifma ? RVMOD_IFMA_NAME : "scalar";
-    modulus->is_vector = use_ifma;
-    modulus->mul = use_ifma ? kernel->ifma_mul : kernel->mul;
-    modulus->sqr = use_ifma ? kernel->ifma_mul : kernel->sqr;
-    modulus->tables = parameters->tables;
-    modulus->shared_kernel = use_ifma || kernel->phase == NULL ? NULL : kernel;
     modulus->size = kernel->coefficients;
     modulus->value_words = kernel->value_words;
-    modulus->product_scratch_words = kernel->scratch_words;
     modulus->digit_count = kernel->coefficients * kernel->coefficient_words + 1;
+    if (chosen == NULL)
+        use_scalars(modulus, parameters);
+    else
+        use_vectors(modulus, parameters, chosen);
     find_weights(modulus, parameters);
     rvmod_modulus_finish(modulus);
     return RVMOD_OK;

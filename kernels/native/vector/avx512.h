@@ -1,0 +1,63 @@
+/* Eight lanes of words or of doubles, with IFMA's 52-bit multiplier. */
+#ifndef RVMOD_VECTOR_AVX512_H
+#define RVMOD_VECTOR_AVX512_H
+
+#include <stdbool.h>
+
+#include <rvmod/ifma.h>
+
+#define HAS_VECTOR_CODE RVMOD_HAS_IFMA_CODE
+
+static bool is_available(void) { return RVMOD_CPU_HAS_IFMA(); }
+
+#if HAS_VECTOR_CODE
+
+#define TARGET RVMOD_IFMA
+enum { LANES = 8 };
+
+#include "lanes.h"
+
+TARGET static inline reals spread(double value) { return value - (reals){0}; }
+
+/* a b + c. Emulation rounds twice, so no caller may need it exact. */
+TARGET static inline reals fused(reals a, reals b, reals c)
+{
+#ifdef RVMOD_EMULATE_IFMA
+    return a * b + c;
+#else
+    return _mm512_fmadd_pd(a, b, c);
+#endif
+}
+
+/* Keeps the compiler from loading a value again for its second use. */
+TARGET static inline integers in_register(integers value)
+{
+#ifndef RVMOD_EMULATE_IFMA
+    __asm__("" : "+v"(value));
+#endif
+    return value;
+}
+
+/* A sum of products of 52-bit words, as low + 2^52 high. It has room for 2^11 of them. */
+typedef struct {
+    integers high, low;
+} exact_sum;
+
+TARGET static inline integers plus_low_half(integers sum, integers a, integers b)
+{
+    return (integers)RVMOD_MADD_LOW(sum, a, b);
+}
+
+TARGET static inline integers plus_high_half(integers sum, integers a, integers b)
+{
+    return (integers)RVMOD_MADD_HIGH(sum, a, b);
+}
+
+TARGET static inline exact_sum with_product(exact_sum sum, integers a, integers b)
+{
+    return (exact_sum){plus_high_half(sum.high, a, b), plus_low_half(sum.low, a, b)};
+}
+
+#endif
+
+#endif

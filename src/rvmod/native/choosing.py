@@ -1,0 +1,34 @@
+"""Which number system multiplies fastest at a size. The limits come from `rvmod bench`."""
+
+from rvmod.native.library import PMNS_BACKENDS, VECTOR_BACKENDS, Library
+from rvmod.params.pmns_search import SMALLEST_BITS, default_form
+from rvmod.params.primes import is_prime
+
+FASTEST = "fastest"
+SYSTEMS = (FASTEST, "rns", "pmns")
+
+# For a CPU's best back end: the most bits for the scalar PMNS, and for any PMNS against RNS.
+_LIMITS = {"avx512": (384, 600), "avx2": (520, 520), "scalar": (8192, 1200)}
+_TOEPLITZ_FROM_BITS, _VECTORS_UP_TO_BITS = 1100, 4096
+
+
+def _limits(library: Library, backend: str | None) -> tuple[int, int]:
+    return _LIMITS[backend or next(iter(library.vector_backends), "scalar")]
+
+
+def vector_form(bits: int) -> str:
+    """The faster of the two forms that the vector back ends take."""
+    return "phi-52" if bits < _TOEPLITZ_FROM_BITS else "toeplitz-52"
+
+
+def fastest_form(library: Library, bits: int, backend: str | None = None) -> str:
+    is_vector = _limits(library, backend)[0] < bits <= _VECTORS_UP_TO_BITS
+    return vector_form(bits) if is_vector or backend in VECTOR_BACKENDS else default_form(bits)
+
+
+def fastest_system(library: Library, p: int, backend: str | None = None) -> str:
+    """Among those that take this modulus and have that back end."""
+    if backend not in (None, *PMNS_BACKENDS):
+        return "rns"
+    is_small = SMALLEST_BITS <= p.bit_length() <= _limits(library, backend)[1]
+    return "pmns" if is_small and p > 0 and is_prime(p) else "rns"

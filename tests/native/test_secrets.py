@@ -1,0 +1,69 @@
+"""No branch or address depends on a secret, and none is left in memory."""
+
+import functools
+
+import pytest
+from programs import EMULATED, finished, program
+from synthetic import system_at_its_limit
+
+from rvmod.native.library import RNS_BACKENDS
+from rvmod.params import pmns_source
+from rvmod.params.pmns_search import generate_public
+from rvmod.params.primes import seeded_prime
+
+
+@functools.cache
+def two_systems(*forms):
+    """A long one and a short one. "split" is long enough for every back end to split."""
+    long = (
+        system_at_its_limit(56, 2, is_toeplitz=True)
+        if forms[0] == "split"
+        else generate_public(seeded_prime(807), forms[0], 5)
+    )
+    short = generate_public(seeded_prime(401), forms[1], 5)
+    return (pmns_source.source(long, "first"), pmns_source.source(short, "second"))
+
+
+PLAIN, VECTOR = ("matrix", "toeplitz"), ("split", "phi-52")
+
+
+@pytest.mark.parametrize(
+    ("system", "backend", "forms"),
+    [
+        ("leak", "scalar", PLAIN),
+        *(("rns", backend, PLAIN) for backend in RNS_BACKENDS),
+        ("pmns", "scalar", PLAIN),
+        ("pmns", "scalar", ("phi-52", "two-words")),
+        ("pmns", "avx2", VECTOR),
+        ("pmns", "avx512", VECTOR),
+    ],
+)
+def test_no_branch_or_address_depends_on_a_secret(system, backend, forms):
+    """Valgrind cannot run AVX-512, so it gets the emulated build of the same source."""
+    flags, quick = EMULATED if backend == "avx512" else (), ("-O0",) if forms == VECTOR else ()
+    checker = program("secrets.c", flags, two_systems(*forms), quick)
+    done = finished("valgrind", "-q", "--error-exitcode=9", checker, system, backend)
+    assert done.returncode == (9 if system == "leak" else 0), done.stderr
+
+
+@pytest.mark.parametrize("system", ["rns", "pmns", "leak"])
+def test_avx512_code_takes_one_path_whatever_the_secrets(system):
+    done = finished(program("steps.c", (), two_systems(*VECTOR), ("-O0",)), system)
+    paths = done.stdout.split()
+    assert (len(paths), int(paths[0].split(":")[0]) > 5000) == (3, True)
+    assert len(set(paths)) == (2 if system == "leak" else 1)
+
+
+@pytest.mark.parametrize(
+    ("system", "backend"),
+    [
+        *((system, each) for system in ("rns", "pmns") for each in ("avx512", "avx2", "scalar")),
+        ("leak", "scalar"),
+    ],
+)
+def test_signing_leaves_nothing_on_the_heap_or_the_stack(system, backend):
+    linking = ("-O0", "-Wl,--wrap=free,--wrap=aligned_alloc,-z,now")
+    checker = program("leftovers.c", (), two_systems("phi-52", "phi-52"), linking)
+    freed, stack = map(int, finished(checker, system, backend).stdout.split())
+    # The last calls' return addresses and saved pointers stay on the stack.
+    assert (freed == 0, stack < 60) == (system != "leak",) * 2, (freed, stack)
