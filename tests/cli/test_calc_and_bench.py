@@ -4,14 +4,19 @@ import pytest
 from support import rvmod
 
 from rvmod.errors import RunError
-from rvmod.native.benchmark import race, time_signatures
+from rvmod.native import s2n_bignum
+from rvmod.native.benchmark import can_run_s2n_bignum, time_signatures
+from rvmod.native.choosing import fastest_form, fastest_system
+from rvmod.native.estimates import find_llvm_mca, inner_loops
 from rvmod.native.library import library
-from rvmod.native.peers import Chain, Contender
+from rvmod.native.peers import Chain, has_adx_code
+from rvmod.native.timing import Contender, race, ratio_range, undisturbed
+from rvmod.params.primes import seeded_prime
 
 P = 2**255 - 19
 
 
-@pytest.mark.parametrize("system", ["rns", "PMNS"])
+@pytest.mark.parametrize("system", ["rns", "PMNS", "fastest"])
 @pytest.mark.parametrize(
     ("arguments", "answer"),
     [
@@ -60,11 +65,75 @@ def test_bench_writes_ratios_beside_the_papers(tmp_path):
     }
     assert {row["backend"] for row in rows} <= {"scalar", "avx2", "avx512"}
     assert all(float(row["gmp_ratio_low"]) <= float(row["gmp_ratio"]) for row in rows)
+    assert {row["operation"] for row in rows} == {"mul", "sqr"}
+    for row in rows:
+        assert float(row["peer_ratio"]) == min(float(row[f"{n}_ratio"]) for n in ("gmp", "openssl"))
+    assert done.stdout.split("\n", 2)[1].startswith("Against the fastest peer")
+    assert " ADX code" in rows[0]["machine"]
     assert "published" in (tmp_path / "b.svg").read_text()
 
 
 def test_every_peer_signs_correctly():
-    assert {row["system"] for row in time_signatures(8, lambda *_: None)} == {"rns", "pmns"}
+    rows = time_signatures(8, lambda *_: None, rounds=2)
+    lanes = {"montgomery"} if library().vector_backends else set()
+    assert {row["system"] for row in rows} == {"rns", "pmns", *lanes}
+
+
+@pytest.mark.parametrize("bits", [512, 1024, 2048])
+@pytest.mark.parametrize("y", [3, None])
+def test_s2n_bignum_multiplies_and_squares_correctly(bits, y):
+    if not (root := can_run_s2n_bignum() and s2n_bignum.find()):
+        pytest.skip("s2n-bignum's source is not here, or the CPU lacks ADX")
+    chain = Chain(seeded_prime(bits), 2, y).by_s2n_bignum(root)
+    chain.run(50)
+    assert (chain.is_right(50), chain.is_right(49)) == (True, False)
+
+
+def test_folder_without_s2n_bignum_is_refused(tmp_path):
+    done = rvmod("bench", "--bits", 256, "--s2n-bignum", tmp_path)
+    assert (done.returncode, "is not the source of s2n-bignum" in done.stderr) == (2, True)
+
+
+def test_adx_code_is_told_from_plain_additions(tmp_path):
+    adox, adc = bytes.fromhex("f34c0f38f6c0"), bytes.fromhex("4911c0")  # each of %rax to %r8
+    for code, answer in ((adox * 8, True), (adc * 8, False)):
+        (tmp_path / "code").write_bytes(code)
+        assert has_adx_code(tmp_path / "code") == answer
+
+
+def test_slow_turns_do_not_move_a_time():
+    ours, theirs = [1.0, 1.0, 50.0, 9.0] * 10, [2.0, 7.0, 2.0, 90.0] * 10
+    assert (undisturbed(ours), ratio_range(theirs, ours)) == (1, (2, 2))
+
+
+def test_fastest_system_is_one_that_takes_the_modulus_and_the_back_end():
+    def choice(p, backend=None):
+        return fastest_system(library(), p, backend)
+
+    assert [choice(p) for p in (P, P + 2, 1000003, seeded_prime(2048))] == ["pmns", *["rns"] * 3]
+    assert (choice(P, "scalar-paper"), choice(seeded_prime(807), "scalar")) == ("rns", "pmns")
+    forms = [fastest_form(library(), *case) for case in ((256,), (256, "avx2"), (2048, "avx512"))]
+    assert forms == ["matrix", "phi-52", "toeplitz-52"]
+
+
+def test_only_innermost_loops_of_the_function_are_estimated():
+    inner = ".L2:\n\tvfmadd231pd\t%zmm0, %zmm1, %zmm2\n\tjne\t.L2\n"
+    assembly = f"f.isra.0:\n.L1:\n\tnop\n{inner}\tjb\t.L1\n\t.size\nff:\n{inner}\t.size\n"
+    assert list(inner_loops(assembly, "f")) == [inner]
+
+
+@pytest.mark.slow
+def test_estimates_say_that_they_are_estimates(tmp_path):
+    try:
+        find_llvm_mca()
+    except RunError as error:
+        pytest.skip(str(error))
+    done = rvmod("bench", "--estimates", "--csv", tmp_path / "e.csv")
+    assert "Nothing was timed" in " ".join(done.stdout.split())
+    with (tmp_path / "e.csv").open() as stream:
+        for row in csv.DictReader(stream):
+            # No such CPU starts more than two multiplications a cycle.
+            assert float(row["znver4"]) >= int(row["multiplications"]) / 2 > 1
 
 
 def test_wrong_result_stops_the_benchmark():

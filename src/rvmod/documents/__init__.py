@@ -5,13 +5,10 @@ from rvmod.documents.reading import FORMAT_VERSION, parse_document, read_documen
 from rvmod.documents.schemas import Strict, validate
 from rvmod.documents.words import choose, chosen, listing, unknown, whole_number
 
-Table = Document
-
 __all__ = [
     "FORMAT_VERSION",
     "Document",
     "Strict",
-    "Table",
     "axis_named",
     "choose",
     "chosen",

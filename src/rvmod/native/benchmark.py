@@ -1,51 +1,56 @@
-"""Times the native kernels beside GMP and OpenSSL, in turns, so that all meet the same machine."""
+"""What `rvmod bench` times: products, squares and signatures, beside other libraries."""
 
 import contextlib
 import dataclasses
-import functools
 import itertools
 import os
 import platform
 import random
 import re
-import statistics
-import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
-from rvmod.documents import Table
-from rvmod.errors import RunError
+from rvmod.documents import Document
 from rvmod.native import peers
-from rvmod.native.library import Modulus, Team, UnavailableError, library
-from rvmod.native.peers import Chain, Contender
+from rvmod.native.choosing import fastest_form
+from rvmod.native.library import (
+    PMNS_BACKENDS,
+    VECTOR_BACKENDS,
+    Modulus,
+    Size,
+    Team,
+    UnavailableError,
+    integers_array,
+    integers_of,
+    library,
+)
+from rvmod.native.peers import Chain
 from rvmod.native.rsa import Signer
+from rvmod.native.timing import ROUNDS, Contender, race, ratio_range, undisturbed
 from rvmod.params import pmns_search
 from rvmod.params.primes import random_prime, seeded_prime
 from rvmod.toolchain.compilers import HOST_C
+from rvmod.toolchain.cores import available_cores
 
 RSA_BITS, RSA_PRIMES, RSA_THREADS, PUBLIC_EXPONENT = 4096, (2, 4, 8), (1, 2, 4, 8), 65537
+RSA_BATCH = 8
 
-_ROUNDS, _SECONDS_A_TURN = 41, 0.002
-_SHARED_FROM_BITS = 2048
+_SHARED_FROM_BITS, _SIGNING_ROUNDS = 2048, 50
+_PEERS = ("gmp", "openssl", "openssl_x2", "s2n")
 # The sizes at which each form is worth the wait for its lattice.
-_PMNS_FORMS = {
-    "matrix": range(128, 4097),
-    "toeplitz": range(128, 4097),
-    "phi-52": range(128, 3300),
-    "two-words": range(256, 8193),
-}
+_PMNS_FORMS = dict.fromkeys(pmns_search.FORMS, range(128, 4097)) | {"two-words": range(256, 8193)}
+_PMNS_BACKENDS = {"phi-52": PMNS_BACKENDS, "toeplitz-52": VECTOR_BACKENDS}
 _RNS_FORMS = {
     "avx512": "52-bit",
-    "avx2": "27- to 29-bit",
+    "avx2": "46- to 48-bit",
     "scalar": "63-bit",
     "scalar-52": "52-bit",
     "scalar-paper": "63-bit, paper's",
     "scalar-52-paper": "52-bit, paper's",
 }
 
-Name = TypeVar("Name")
+Times = Mapping[str, Sequence[float]]
 
 
 @dataclass(frozen=True)
@@ -55,95 +60,65 @@ class Entrant:
     form: str
     size: int
     threads: int = 1
+    batch: int = 1
 
 
-def describe_machine() -> str:
+def _cpu(key: str) -> str:
     cpu = Path("/proc/cpuinfo")
-    text = cpu.read_text() if cpu.exists() else ""
-    fields = (
-        re.search(rf"^{key}\s*: (.*)", text, re.MULTILINE)
-        for key in ("model name", "cpu family", "model")
+    found = re.search(rf"^{key}\s*: (.*)", cpu.read_text() if cpu.exists() else "", re.MULTILINE)
+    return found[1] if found else "?"
+
+
+def can_run_s2n_bignum() -> bool:
+    return {"adx", "bmi2", "avx2"} <= set(_cpu("flags").split())
+
+
+def describe_machine(s2n: Path | None = None) -> str:
+    flags = _cpu("flags").split()
+    units = ", ".join(
+        name if flag in flags else f"no {name}"
+        for flag, name in (("adx", "ADX"), ("avx512ifma", "IFMA"))
     )
-    name, family, model = (found[1] if found else "?" for found in fields)
     return (
-        f"Native, on {name} ({platform.machine()}, family {family}, model {model}, "
-        f"{len(os.sched_getaffinity(0))} CPUs), with {HOST_C.version}, {peers.versions()}."
+        f"Native, on {_cpu('model name')} ({platform.machine()}, family {_cpu('cpu family')}, "
+        f"model {_cpu('model')}, {available_cores()} CPUs, {units}), with {HOST_C.version}, "
+        f"{peers.versions()}, {'and' if s2n else 'but no'} s2n-bignum."
     )
-
-
-def race(contenders: Mapping[Name, Contender], rounds: int = _ROUNDS) -> dict[Name, list[float]]:
-    """Seconds an operation, in each round. Raises RunError if a result is wrong."""
-
-    def timed(contender: Contender, count: int) -> float:
-        started = time.perf_counter()
-        contender.run(count)
-        return (time.perf_counter() - started) / count
-
-    counts, done = dict.fromkeys(contenders, 1), dict.fromkeys(contenders, 0)
-    for name, contender in contenders.items():
-        while timed(contender, counts[name]) * counts[name] < _SECONDS_A_TURN:
-            done[name] += counts[name]
-            counts[name] *= 2
-        done[name] += counts[name]
-    times: dict[Name, list[float]] = {name: [] for name in contenders}
-    for _ in range(rounds):
-        for name, contender in contenders.items():
-            warming = counts[name] // 8
-            contender.run(warming)
-            times[name].append(timed(contender, counts[name]))
-            done[name] += warming + counts[name]
-    for name, contender in contenders.items():
-        if not contender.is_right(done[name]):
-            raise RunError(f"{name} computed a wrong result, so no timing is reported.")
-    return times
 
 
 def _row(
-    operation: str,
-    bits: int,
-    entrant: Entrant,
-    ours: list[float],
-    gmp: list[float],
-    openssl: list[float],
-) -> Table:
-    low, ratio, high = statistics.quantiles(map(float.__truediv__, gmp, ours), n=4)
-    return {
-        "operation": operation,
-        "system": entrant.system,
-        "backend": entrant.backend,
-        "bits": bits,
-        "gmp_ratio": ratio,
-        "gmp_ratio_low": low,
-        "gmp_ratio_high": high,
-        "openssl_ratio": statistics.median(map(float.__truediv__, openssl, ours)),
-        "form": entrant.form,
-        "size": entrant.size,
-        "threads": entrant.threads,
-        **{
-            f"{name}ns": 1e9 * statistics.median(each)
-            for name, each in (("", ours), ("gmp_", gmp), ("openssl_", openssl))
-        },
-    }
+    operation: str, bits: int, entrant: Entrant, ours: Sequence[float], theirs: Times
+) -> Document:
+    ns = 1e9 * undisturbed(ours)
+    their_ns = {name: 1e9 * undisturbed(times) for name, times in theirs.items()}
+    fastest = min(their_ns, key=their_ns.__getitem__)
+    row: Document = {"operation": operation, "system": entrant.system, "backend": entrant.backend}
+    row |= {"bits": bits}
+    for column, name in (("gmp", "gmp"), ("peer", fastest)):
+        low, high = ratio_range(theirs[name], ours)
+        row[f"{column}_ratio"] = their_ns[name] / ns
+        row |= {f"{column}_ratio_low": low, f"{column}_ratio_high": high}
+    row |= {"peer": fastest, **dataclasses.asdict(entrant), "ns": ns}
+    for name in _PEERS:
+        row[f"{name}_ns"] = their_ns.get(name)
+        row[f"{name}_ratio"] = their_ns[name] / ns if name in their_ns else None
+    return row | {"load": round(os.getloadavg()[0], 1)}
 
 
 def _moduli(
     p: int, additions: int, progress: pmns_search.Progress
 ) -> Iterator[tuple[Entrant, Modulus]]:
     """The library here is never the emulated one, so every back end is the real thing."""
-    makers: list[tuple[str, str, Callable[[], Modulus]]] = [
-        ("rns", form, functools.partial(library().rns, p, additions, backend))
-        for backend, form in _RNS_FORMS.items()
-    ]
+    for backend, form in _RNS_FORMS.items():
+        with contextlib.suppress(UnavailableError):
+            modulus = library().rns(p, additions, backend)
+            yield Entrant("rns", backend.partition("-")[0], form, modulus.size), modulus
     for form in (form for form, sizes in _PMNS_FORMS.items() if p.bit_length() in sizes):
         parameters = pmns_search.generate_public(p, form, additions, progress)
-        backends = ("avx512", "scalar") if form == "phi-52" else ("scalar",)
-        makers += [
-            ("pmns", form, functools.partial(library().pmns, parameters, each)) for each in backends
-        ]
-    for system, form, make in makers:
-        with contextlib.suppress(UnavailableError):
-            modulus = make()
-            yield Entrant(system, modulus.backend.partition("-")[0], form, modulus.size), modulus
+        for backend in _PMNS_BACKENDS.get(form, ("scalar",)):
+            with contextlib.suppress(UnavailableError):
+                modulus = library().pmns(parameters, backend)
+                yield Entrant("pmns", backend, form, modulus.size), modulus
 
 
 def _instructions(contender: Contender) -> int | None:
@@ -151,40 +126,42 @@ def _instructions(contender: Contender) -> int | None:
     return None if count is None else count // 10_000
 
 
-def time_products(bits: int, additions: int, progress: pmns_search.Progress) -> list[Table]:
-    p, generator = seeded_prime(bits), random.Random(bits)
-    chain = Chain(p, generator.randrange(1, p), generator.randrange(2, p))
-    moduli = dict(_moduli(p, additions, progress))
-
-    def rows_of(ours: Mapping[Entrant, Contender]) -> Iterator[Table]:
-        gmp = chain.by_gmp()
-        contenders: dict[object, Contender] = {
-            **dict(gmp.items()),
-            "openssl": chain.by_openssl(),
-            **dict(ours.items()),
+def _chain_rows(
+    chain: Chain, ours: Mapping[Entrant, Contender], s2n: Path | None, rounds: int
+) -> Iterator[Document]:
+    theirs = chain.by_peers(s2n)
+    times = race(dict[object, Contender]([*theirs.items(), *ours.items()]), rounds)
+    slowest_first = sorted(theirs, key=lambda key: -undisturbed(times[key]))
+    best = {key[0]: key for key in slowest_first}
+    operation, bits = "sqr" if chain.y is None else "mul", chain.p.bit_length()
+    for entrant, contender in ours.items():
+        row = _row(operation, bits, entrant, times[entrant], {n: times[best[n]] for n in best})
+        yield row | {
+            "instructions": _instructions(contender) if entrant.threads == 1 else None,
+            "gmp_instructions": _instructions(theirs[best["gmp"]]),
         }
-        times = race(contenders)
-        fastest = min(gmp, key=lambda name: statistics.median(times[name]))
-        for entrant, contender in ours.items():
-            yield _row("mul", bits, entrant, times[entrant], times[fastest], times["openssl"]) | {
-                "additions": additions,
-                "instructions": _instructions(contender) if entrant.threads == 1 else None,
-                "gmp_instructions": _instructions(gmp[fastest]),
-            }
 
-    rows = list(rows_of({entrant: chain.by_rvmod(modulus) for entrant, modulus in moduli.items()}))
-    shared = [
-        each
-        for each in moduli
-        if each.form in ("matrix", "two-words") and bits >= _SHARED_FROM_BITS
-    ]
+
+def time_products(
+    bits: int, additions: int, progress: pmns_search.Progress, s2n: Path | None = None
+) -> list[Document]:
+    p, generator = seeded_prime(bits), random.Random(bits)
+    products = Chain(p, generator.randrange(2, p - 1), generator.randrange(2, p))
+    moduli, rows = dict(_moduli(p, additions, progress)), list[Document]()
+    for chain in (products, dataclasses.replace(products, y=None)):
+        ours = {entrant: chain.by_rvmod(modulus) for entrant, modulus in moduli.items()}
+        rows += _chain_rows(chain, ours, s2n, ROUNDS)
     # A waiting team would take time from the others, so each has a race of its own.
-    for entrant in shared:
-        for threads in range(2, min(len(os.sched_getaffinity(0)), 8) + 1, 2):
+    for entrant in (each for each in moduli if each.form in ("matrix", "two-words")):
+        for threads in (
+            range(2, min(available_cores(), 8) + 1, 2) if bits >= _SHARED_FROM_BITS else ()
+        ):
             with Team(moduli[entrant], threads) as team:
                 together = dataclasses.replace(entrant, threads=threads)
-                rows += rows_of({together: chain.by_rvmod(moduli[entrant], team)})
-    return sorted(rows, key=lambda row: (row["system"] != "rns", row["backend"], -row["gmp_ratio"]))
+                ours = {together: products.by_rvmod(moduli[entrant], team)}
+                rows += _chain_rows(products, ours, s2n, ROUNDS // 4)
+    rows.sort(key=lambda row: (row["operation"], -row["peer_ratio"]))
+    return [row | {"additions": additions} for row in rows]
 
 
 def seeded_key_primes(count: int, bits: int = RSA_BITS) -> list[int]:
@@ -194,45 +171,69 @@ def seeded_key_primes(count: int, bits: int = RSA_BITS) -> list[int]:
     return list(itertools.islice((p for p in candidates if p % PUBLIC_EXPONENT != 1), count))
 
 
-def _signing(signer: Signer, threads: int) -> Contender:
-    message = signer.n // 3
-    signatures: set[int] = set()
+def _signing(signer: Signer, threads: int, batch: int = 0) -> Contender:
+    """With a batch, that many messages a call. The arrays are made once, outside the timing."""
+    messages = [signer.n // (3 + at) for at in range(batch or 1)]
+    given, signatures = (integers_array(messages, signer.words) for _ in range(2))
+    sign = library().c.rvmod_rsa_sign_batch if batch else library().c.rvmod_rsa_sign
+    arguments = (signatures, given, *([Size(batch)] if batch else []), signer.handle, threads)
 
     def run(count: int) -> None:
-        signatures.update(signer.power(message, threads) for _ in range(count))
+        for _ in range(count):
+            library().check(sign(*arguments))
 
-    return Contender(
-        run, lambda _: {pow(each, PUBLIC_EXPONENT, signer.n) for each in signatures} == {message}
-    )
+    def is_right(_: int) -> bool:
+        found = integers_of(signatures, signer.words)
+        return [pow(each, PUBLIC_EXPONENT, signer.n) for each in found] == messages
+
+    return Contender(run, is_right, is_threaded=threads > 1)
 
 
-def time_signatures(count: int, progress: pmns_search.Progress) -> list[Table]:
+def _own_signers(
+    primes: Sequence[int], progress: pmns_search.Progress
+) -> Iterator[tuple[Entrant, Signer]]:
+    bits, backends = primes[0].bit_length(), library().vector_backends or ["scalar"]
+    for backend in backends:
+        form = fastest_form(library(), bits, backend)
+        systems = [pmns_search.generate_public(p, form, 0, progress) for p in primes]
+        pmns = Signer([library().pmns(each, backend) for each in systems], PUBLIC_EXPONENT)
+        yield Entrant("pmns", backend, form, pmns.moduli[0].size), pmns
+        rns = Signer([library().rns(p, backend=backend) for p in primes], PUBLIC_EXPONENT)
+        yield Entrant("rns", backend, _RNS_FORMS[backend], rns.moduli[0].size), rns
+        for batch in (1, RSA_BATCH):
+            if rns.moduli[0].takes_lanes(batch * len(primes)):
+                yield Entrant("montgomery", backend, "lanes", rns.moduli[0].lanes, 1, batch), rns
+
+
+def time_signatures(
+    count: int,
+    progress: pmns_search.Progress,
+    s2n: Path | None = None,
+    rounds: int = _SIGNING_ROUNDS,
+) -> list[Document]:
     primes = seeded_key_primes(count)
-    rns = [library().rns(p) for p in primes]
-    form = "phi-52" if rns[0].backend == "avx512" else pmns_search.default_form(RSA_BITS // count)
-    pmns = [library().pmns(pmns_search.generate_public(p, form, 0, progress)) for p in primes]
-    ours = {("rns", _RNS_FORMS[rns[0].backend]): rns, ("pmns", form): pmns}
-    if rns[0].backend == "avx512":
-        ours["rns", _RNS_FORMS["avx2"]] = [library().rns(p, backend="avx2") for p in primes]
-    signers: dict[object, Signer] = {
-        name: Signer(moduli, PUBLIC_EXPONENT) for name, moduli in ours.items()
+    signers, plain = dict(_own_signers(primes, progress)), [library().rns(p) for p in primes]
+    theirs = {
+        name: peers.signer_on_peer(name, plain, PUBLIC_EXPONENT, s2n)
+        for name in peers.signing_peers(primes, s2n)
     }
-    signers |= {
-        name: peers.signer_on_peer(name, rns, PUBLIC_EXPONENT) for name in ("gmp", "openssl")
-    }
-    teams = [
-        threads for threads in RSA_THREADS if threads <= min(count, len(os.sched_getaffinity(0)))
-    ]
-    times = race(
-        {(name, n): _signing(signer, n) for name, signer in signers.items() for n in teams}
-    )
-    return [
-        _row(
-            f"rsa-{count}x{RSA_BITS // count}",
-            RSA_BITS,
-            Entrant(name[0], moduli[0].backend, name[1], moduli[0].size, threads),
-            *(times[each, threads] for each in (name, "gmp", "openssl")),
-        )
-        for name, moduli in ours.items()
-        for threads in teams
-    ]
+    rows = []
+    for threads in (each for each in RSA_THREADS if each <= min(count, available_cores())):
+        contenders: dict[object, Contender] = {
+            name: _signing(signer, threads) for name, signer in theirs.items()
+        }
+        for entrant, signer in signers.items():
+            batch = entrant.batch if entrant.system == "montgomery" else 0
+            contenders[entrant] = _signing(signer, threads, batch)
+        times = race(contenders, rounds)
+        rows += [
+            _row(
+                f"rsa-{count}x{RSA_BITS // count}",
+                RSA_BITS,
+                dataclasses.replace(entrant, threads=threads),
+                [each / entrant.batch for each in times[entrant]],
+                {name: times[name] for name in theirs},
+            )
+            for entrant in signers
+        ]
+    return sorted(rows, key=lambda row: (row["threads"], row["batch"], -row["peer_ratio"]))
