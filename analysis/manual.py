@@ -9,10 +9,7 @@ import runpy
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import pandas as pd
-
-from rvmod import documents, paths
-from rvmod.analysis import native
+from rvmod import paths
 from rvmod.analysis.labels import CORE_NAMES
 from rvmod.analysis.paper.applications import applications
 from rvmod.analysis.paper.break_even import break_even
@@ -30,14 +27,6 @@ from rvmod.analysis.table import Cell, Table, markdown_grid
 from rvmod.results.merging import read_recorded
 
 CHANNELS = 64
-NATIVE_KERNELS = {
-    "RNS, AVX2": "rns avx2 27- to 29-bit",
-    "RNS, scalar": "rns scalar 63-bit",
-    "RNS, paper's form": "rns scalar 63-bit, paper's",
-    "PMNS, matrix": "pmns scalar matrix",
-    "PMNS, Toeplitz": "pmns scalar toeplitz",
-    "PMNS, two words": "pmns scalar two-words",
-}
 FORMS = {
     "four-register.h": "four registers (Xmodarith)",
     "three-register.h": "three registers, modulus in a state register",
@@ -114,29 +103,6 @@ def forms_in_the_tuned_kernel() -> str:
         "instruction": "Xmodarith, its own kernel",
     }
     return _forms("rns-mul-tuned", FORMS | own)
-
-
-def _native_rows() -> list[documents.Document]:
-    frame = pd.read_csv(paths.RECORDED / "native" / "bench.csv")
-    return [{str(key): value for key, value in row.items()} for row in frame.to_dict("records")]
-
-
-def native_products() -> str:
-    products = [row for row in _native_rows() if row["operation"] == "mul" and row["threads"] == 1]
-    ratios = {(row["bits"], native.kernel_name(row)): row["gmp_ratio"] for row in products}
-    rows: list[list[Cell]] = [
-        [
-            bits,
-            *(ratios.get((bits, kernel)) for kernel in NATIVE_KERNELS.values()),
-            native.published_ratio("pmns scalar matrix", bits),
-        ]
-        for bits in sorted({bits for bits, _ in ratios})
-    ]
-    return _grid(["bits", *NATIVE_KERNELS, "the papers' PMNS, matrix"], rows)
-
-
-def native_signatures() -> str:
-    return markdown_grid(native.tables(_native_rows(), "")[-1])
 
 
 def pages() -> list[Path]:
