@@ -5,7 +5,7 @@
 
 static BIGNUM *drawn(size_t count, uint64_t top)
 {
-    uint64_t words[MOST_WORDS];
+    uint64_t words[MOST_WORDS] = {0};
     draw(words, count, top);
     return BN_lebin2bn((const unsigned char *)words, (int)(8 * count), NULL);
 }

@@ -27,12 +27,13 @@ enum { MOST_WORDS = 64, EXPONENT_WORDS = 1, WARMING_CALLS = 7 };
 static inline size_t words_wanted(int count, char **arguments)
 {
     const size_t bits = count >= 2 ? strtoul(arguments[1], NULL, 10) : 0;
-    if (bits == 0 || bits % 64 != 0 || bits / 64 > MOST_WORDS) {
+    const size_t words = bits / 64;
+    if (words == 0 || words > MOST_WORDS || bits % 64 != 0) {
         (void)fprintf(stderr, "give the size of p: a multiple of 64 bits, up to %d\n",
                       64 * MOST_WORDS);
         exit(2);
     }
-    return bits / 64;
+    return words;
 }
 
 /* Odd. Its top bit is `top`, and the one below is set. */
