@@ -1,8 +1,18 @@
 """The tables of docs/vectors.md, from the recorded study."""
 
-from rvmod.analysis.table import markdown_grid
-from rvmod.analysis.vectors import Vectors
+from rvmod.analysis.labels import CORE_NAMES
+from rvmod.analysis.speedups import Speedup, matching
+from rvmod.analysis.table import Cell, Table, markdown_grid
+from rvmod.analysis.vectors import MODULAR_WORD, VLEN, Vectors
 from rvmod.results.merging import read_recorded
+
+PRODUCTS = {
+    "Montgomery, stock scalar": {"kernel": "multiword-mul"},
+    "RNS, scalar Xmodarith": {"kernel": "rns-mul-tuned"},
+    "RNS, stock RVV": {"kernel": "rns-mul-vector", "word": "none"},
+    "Montgomery, stock RVV": {"kernel": "multiword-mul-vector"},
+    "RNS, Xvmodarith": {"kernel": "rns-mul-vector", "word": MODULAR_WORD},
+}
 
 
 def vector_products() -> str:
@@ -16,3 +26,19 @@ def vector_contenders() -> str:
 
 def vector_transforms() -> str:
     return markdown_grid(Vectors(read_recorded(["vector"])).transform_table())
+
+
+def vector_headline() -> str:
+    vectors = Vectors(read_recorded(["vector"]))
+    cases = vectors.headline_cases()
+    rows: list[list[Cell]] = []
+    for name, values in PRODUCTS.items():
+        cells: list[Cell] = [name]
+        for case in cases:
+            assert case.over_scalar is not None
+            same = {axis: case.row[axis] for axis in ("core", "modulus_bits", VLEN)}
+            (row,) = matching(vectors.rows, values | same)
+            cells += [row["cycles"], Speedup(row, case.over_scalar.baseline).value]
+        rows.append(cells)
+    headings = [each for case in cases for each in (CORE_NAMES[case.row["core"]], "speedup")]
+    return markdown_grid(Table("", "", "", ["cycles", *headings], rows))
