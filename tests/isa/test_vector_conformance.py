@@ -1,5 +1,6 @@
 import itertools
 import random
+import shutil
 import subprocess
 
 import pytest
@@ -153,3 +154,10 @@ def test_instruction_is_illegal_with_the_vector_state_off(open_engine, tmp_path,
     RISCV.run(*flags, written(tmp_path / "off.s", source), "-o", "off", cwd=tmp_path)
     job = Job(tmp_path / "off", "riscv", "minor", load_machine().resolved("minor"), 10**6)
     assert open_engine("spike", "xvmodarith").run(job).exit_status == status
+
+
+def test_intrinsics_build_with_clang(open_engine, monkeypatch):
+    clang = next(filter(shutil.which, ["clang", *(f"clang-{n}" for n in range(14, 25))]), None)
+    monkeypatch.setenv("RVMOD_RISCV_CC", clang or pytest.skip("no clang"))
+    source, wanted = intrinsics_program("rvmod_write")
+    assert run_c(open_engine("model", "xvmodarith"), "minor", source).stdout == wanted

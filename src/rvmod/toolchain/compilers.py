@@ -75,6 +75,9 @@ class Compiler:
             words.append("-Qunused-arguments")
             if not self._answer("-dumpmachine").startswith(self.target.partition("-")[0]):
                 words.append(f"--target={self.target}")
+            # Before 17, its own assembler ignores the `.option arch` that vector code needs.
+            if int(self._answer("-dumpversion").partition(".")[0]) < 17:
+                words.append("-fno-integrated-as")
         return words
 
     def taking(self, *flags: str) -> tuple[str, ...]:
