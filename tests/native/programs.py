@@ -13,7 +13,7 @@ from rvmod.toolchain.cache import cached, file_digest, sources_digest
 from rvmod.toolchain.compilers import HOST_C
 
 STRICT = ("-Wall", "-Wextra", "-Wpedantic", "-Werror")
-SANITIZED = (*STRICT, "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+SANITIZED = (*STRICT, "-Og", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 EMULATED = ("-O1", "-DRVMOD_EMULATE_IFMA", "-Wno-psabi")
 UNAVAILABLE = 77
 

@@ -18,8 +18,8 @@ from rvmod.params.pmns_search import generate_public
 from rvmod.params.primes import seeded_prime
 
 RELEASE = Path(__file__).with_name("release")
-# Every remainder of the lanes, every block height, and 0, 1 and 2 splits with and without padding.
-LENGTHS = (3, 4, 5, 8, 9, 11, 14, 17, 22, 25, 28, 29, 33, 38, 43, 47, 52, 61, 74, 93, 105, 128)
+# Each unrolled length, remainder of the lanes and block height, and 0 to 2 splits, padded or not.
+LENGTHS = (*range(3, 18), 22, 25, 28, 29, 33, 38, 43, 47, 52, 61, 74, 93, 105, 128)
 
 
 def by_definition(system, a, b):
@@ -59,7 +59,9 @@ def test_basis_that_splitting_would_round_wrongly_is_still_exact(backend):
     check_at_the_bounds(system_at_its_limit(128, -7, True, is_spiked=True), backend)
 
 
-@pytest.mark.parametrize(("n", "is_toeplitz"), [(5, False), (25, True), (52, False), (93, True)])
+@pytest.mark.parametrize(
+    ("n", "is_toeplitz"), [(11, False), (25, True), (38, True), (52, False), (93, True)]
+)
 @pytest.mark.parametrize(
     ("backend", "flags", "name"),
     [

@@ -24,6 +24,7 @@ TARGET static radix radix_of(unsigned width)
 
 TARGET static inline digit as_digit(integers word) { return word; }
 TARGET static inline integers as_word(digit value) { return value; }
+TARGET static inline digit loaded_once(digit value) { return in_register(value); }
 
 TARGET static inline exact_sum empty(const radix *base)
 {

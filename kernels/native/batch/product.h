@@ -3,7 +3,7 @@
  *
  * The including file defines the types `digit` and `radix`, and:
  *   ROWS                                       the digits of a factor that stay in registers
- *   radix_of(width)
+ *   radix_of(width), loaded_once(digit)
  *   empty(radix), doubled(sum, radix)
  *   cleared(sum, &carry, p0, inverse, radix)   the digit q for which sum + carry + q p0 leaves only
  *                                              a new carry
@@ -23,7 +23,7 @@ TARGET RVMOD_SPECIALISED exact_sum with_column(exact_sum sum, const digit *a, co
 {
     RVMOD_UNROLLED
     for (size_t r = first; r <= last; r++)
-        sum = with_product(sum, a[r], in_register(*(b - r)));
+        sum = with_product(sum, a[r], loaded_once(*(b - r)));
     return sum;
 }
 

@@ -32,11 +32,13 @@ TARGET RVMOD_SPECIALISED void KIND(short)(RESULT *out, const WORD *v, const WORD
 }
 
 /* out[j] = the sum of v[i] diagonal[j - i]. */
-TARGET __attribute__((noinline)) static void
-KIND(by_diagonals)(RESULT *out, const WORD *v, const WORD *diagonal, size_t n, const layout *system)
+TARGET __attribute__((noinline)) static void KIND(by_diagonals)(RESULT *out, const WORD *v,
+                                                                const WORD *diagonal, size_t n,
+                                                                size_t vectors,
+                                                                const layout *system)
 {
     enum { ACROSS = LANES * KIND(STEP) };
-    for (size_t vectors = vectors_for(n); vectors > 0;) {
+    while (vectors > 0) {
         const size_t taken = block_height(vectors, KIND(BLOCK));
         WITH_CONSTANT(height, taken, KIND(BLOCK),
                       KIND(block)(out, v, diagonal, -KIND(STEP), ACROSS, n, height, system));
@@ -51,6 +53,11 @@ KIND(by_diagonals)(RESULT *out, const WORD *v, const WORD *diagonal, size_t n, c
 TARGET static WORD *KIND(split)(WORD *blocks, const WORD *diagonals, size_t n, unsigned splits,
                                 WORD *spare)
 {
+    if (splits == 0) {
+        for (size_t k = 0; k < 2 * n / LANES; k++)
+            ((VECTOR *)blocks)[k] = ((const VECTOR *)diagonals)[k];
+        return blocks + 2 * n;
+    }
     const VECTOR *middle = (const VECTOR *)(diagonals + n / 2);
     for (size_t part = 0; part < 3; part++) {
         const VECTOR *side = (const VECTOR *)(diagonals + part / 2 * n);
@@ -73,7 +80,7 @@ TARGET static const WORD *KIND(by_blocks)(RESULT *out, const WORD *v, const WORD
                                           unsigned splits, void *spare, const layout *system)
 {
     if (splits == 0) {
-        KIND(by_diagonals)(out, v, blocks + n * KIND(STEP), n, system);
+        KIND(by_diagonals)(out, v, blocks + n * KIND(STEP), n, n / LANES, system);
         return blocks + 2 * n * KIND(STEP);
     }
     const size_t half = n / 2, vectors = half / LANES;

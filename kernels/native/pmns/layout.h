@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     size_t n, length; /* that of a polynomial, and padded so that its blocks are whole vectors */
     unsigned splits;
-    bool splits_all; /* and not only the product of the operands */
+    bool has_diagonals; /* in the tables, which are then split too */
     unsigned unit_bits;
     double anchor; /* of an exact_sum with that unit */
     int64_t lambda;

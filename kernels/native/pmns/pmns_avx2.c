@@ -7,7 +7,10 @@
 #include "layout.h"
 
 enum { double_BLOCK = 6, double_CHAINS = 4, wrapping_BLOCK = 5 };
-enum { rounded_BLOCK = 10, SMALL = 7, SHORTEST_BLOCK = 16 };
+enum { rounded_BLOCK = 10, TINY = 12, SMALL = 7, SHORTEST_BLOCK = 16 };
+
+#define EACH_TINY(X) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12)
+#define EACH_SMALL(X) X(4) X(5) X(6) X(7)
 
 /* V is summed exactly, so its low bits are those of the two parts' significands. */
 typedef real double_word;
@@ -30,6 +33,11 @@ TARGET static inline exact_sum double_doubled(exact_sum sum, const layout *syste
     return (exact_sum){fused(sum.high, spread(2), spread(-system->anchor)), sum.low + sum.low};
 }
 
+TARGET static inline exact_sum double_merged(exact_sum a, exact_sum b, const layout *system)
+{
+    return (exact_sum){a.high - system->anchor + b.high, a.low + b.low};
+}
+
 TARGET static inline double_result double_total(exact_sum sum, const layout *system)
 {
     return (double_result){((integers)sum.high << system->unit_bits) + as_integers(sum.low),
@@ -43,16 +51,21 @@ typedef struct {
 
 TARGET static inline wrapping_sum wrapping_with_product(wrapping_sum sum, integers a, integers b)
 {
-    integers swapped;
-    __asm__ volatile(
-        "vpshufd $0xb1, %[a], %[swapped]\n\t"
-        "vpmuludq %[a], %[b], %[a]\n\t"
-        "vpmulld %[swapped], %[b], %[swapped]\n\t"
-        "vpaddq %[a], %[low], %[low]\n\t"
-        "vpaddd %[swapped], %[cross], %[cross]"
-        : [low] "+x"(sum.low), [cross] "+x"(sum.cross), [swapped] "=&x"(swapped), [a] "+&x"(a)
-        : [b] "x"(b));
+    const __m256i swapped = _mm256_shuffle_epi32((__m256i)a, 0xb1);
+    integers part;
+    __asm__ volatile("vpmuludq %[a], %[b], %[part]\n\t"
+                     "vpaddq %[part], %[low], %[low]\n\t"
+                     "vpmulld %[swapped], %[b], %[part]\n\t"
+                     "vpaddd %[part], %[cross], %[cross]"
+                     : [low] "+&x"(sum.low), [cross] "+x"(sum.cross), [part] "=&x"(part)
+                     : [a] "x"(a), [b] "x"(b), [swapped] "x"(swapped));
     return sum;
+}
+
+TARGET static inline integers wrapping_total(wrapping_sum sum, const layout *system)
+{
+    (void)system;
+    return sum.low + (sum.cross << 32) + (sum.cross & ~(uint64_t)UINT32_MAX);
 }
 
 /* As in block.h, but two rows at a time, by Winograd's trick:
@@ -62,7 +75,6 @@ TARGET RVMOD_SPECIALISED void wrapping_block(integers *out, const uint64_t *v, c
                                              ptrdiff_t down, ptrdiff_t across, size_t n,
                                              size_t height, const layout *system)
 {
-    (void)system;
 #define ROW(i) (*(const integers *)(rows + (i)*down + k * across))
     wrapping_sum sums[wrapping_BLOCK] = {0};
     uint64_t own = 0;
@@ -79,7 +91,7 @@ TARGET RVMOD_SPECIALISED void wrapping_block(integers *out, const uint64_t *v, c
     for (size_t k = 0; k < height; k++) {
         if (n % 2 == 1)
             sums[k] = wrapping_with_product(sums[k], wrapping_spread(v[0]), ROW(0));
-        out[k] = sums[k].low - own + ((sums[k].cross + (sums[k].cross >> 32)) << 32);
+        out[k] = wrapping_total(sums[k], system) - own;
     }
 #undef ROW
 }
@@ -89,6 +101,25 @@ TARGET static inline integers exchanged(integers value, size_t bits)
     const __m256i places =
         _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7) ^ _mm256_set1_epi32((int)bits * 2);
     return (integers)_mm256_permutevar8x32_epi32((__m256i)value, places);
+}
+
+TARGET RVMOD_SPECIALISED integers lane(integers value, size_t i)
+{
+    const __m256i all = (__m256i)value;
+    return (integers)(i == 0   ? _mm256_permute4x64_epi64(all, 0x00)
+                      : i == 1 ? _mm256_permute4x64_epi64(all, 0x55)
+                      : i == 2 ? _mm256_permute4x64_epi64(all, 0xaa)
+                               : _mm256_permute4x64_epi64(all, 0xff));
+}
+
+TARGET RVMOD_SPECIALISED integers joined(integers first, integers second, size_t skipped)
+{
+    const __m256d a = (__m256d)first, b = (__m256d)second;
+    const __m256d middle = _mm256_permute2f128_pd(a, b, 0x21);
+    return (integers)(skipped == 0   ? a
+                      : skipped == 1 ? _mm256_shuffle_pd(a, middle, 5)
+                      : skipped == 2 ? middle
+                                     : _mm256_shuffle_pd(middle, b, 5));
 }
 
 TARGET static inline void interleave(integers *out, integers even, integers odd)

@@ -7,7 +7,11 @@
 #include "layout.h"
 
 enum { double_BLOCK = 8, double_CHAINS = 4, wrapping_BLOCK = 8, wrapping_CHAINS = 7 };
-enum { rounded_BLOCK = 8, SMALL = 4, SHORTEST_BLOCK = 24 };
+enum { rounded_BLOCK = 8, TINY = 16, SMALL = 4, SHORTEST_BLOCK = 24 };
+
+#define EACH_TINY(X)                                                                               \
+    X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
+#define EACH_SMALL(X) X(3) X(4)
 
 typedef uint64_t double_word;
 typedef integers double_vector, wrapping_sum;
@@ -18,7 +22,8 @@ typedef double_result double_sum;
 #define double_start(system) ((void)(system), (double_sum){{0}, {0}})
 #define double_spread(word) ((integers){0} + (word))
 #define double_doubled(sum, system) double_plus(sum, sum)
-#define double_total(sum, system) (sum)
+#define double_merged(a, b, system) double_plus(a, b)
+#define double_total(sum, system) ((void)(system), sum)
 #define wrapping_start(system) ((integers){0})
 #define wrapping_with_product plus_low_half
 #define wrapping_total(sum, system) ((void)(system), sum)
@@ -39,6 +44,19 @@ TARGET static inline integers exchanged(integers value, size_t bits)
 {
     const integers places = {0, 1, 2, 3, 4, 5, 6, 7};
     return (integers)_mm512_permutexvar_epi64((__m512i)(places ^ bits), (__m512i)value);
+}
+
+TARGET static inline integers lane(integers value, size_t i)
+{
+    return (integers)_mm512_permutexvar_epi64((__m512i)((integers){0} + i), (__m512i)value);
+}
+
+TARGET static inline integers joined(integers first, integers second, size_t skipped)
+{
+    const integers places = {0, 1, 2, 3, 4, 5, 6, 7};
+    return skipped == 0 ? first
+                        : (integers)_mm512_permutex2var_epi64(
+                              (__m512i)first, (__m512i)(places + skipped), (__m512i)second);
 }
 
 TARGET static inline void interleave(integers *out, integers even, integers odd)

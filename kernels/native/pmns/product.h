@@ -11,8 +11,11 @@
  *   as_factors(integers), scaled(factors, lambda)   for sums of the first kind
  *   interleave(out, even, odd)
  *   exchanged(value, bits)   whose lane i is the value's lane i ^ bits
- *   SMALL            the most vectors for which there is a function each
- *   SHORTEST_BLOCK   below which a split costs more than it saves */
+ *   lane(value, i)           lane i, in every lane
+ *   joined(a, b, skipped)    the lanes of a and then b, after that many
+ *   TINY, EACH_TINY          the most coefficients for tiny.h, and each n up to that
+ *   SMALL, EACH_SMALL        the most vectors for which there is a function each, and those counts
+ *   SHORTEST_BLOCK           below which a split costs more than it saves */
 
 enum { double_STEP = 1, wrapping_STEP = LANES, rounded_STEP = LANES, rounded_CHAINS = 7 };
 
@@ -82,7 +85,7 @@ TARGET static inline reals centred(integers sum, const place *at)
 
 TARGET static inline void find_sums(integers *out, const workspace *work, const layout *system)
 {
-    if (system->splits_all)
+    if (system->has_diagonals)
         wrapping_by_blocks(out, (const uint64_t *)work->lows, system->inverse, system->length,
                            system->splits, work->spare, system);
     else
@@ -106,7 +109,7 @@ TARGET __attribute__((noinline)) static void divide(uint64_t *z, uint64_t *scrat
     find_sums(quotient, &work, system);
     for (size_t k = 0; k < padded; k++)
         work.quotient[k] = centred(quotient[k], places + k);
-    if (system->splits_all)
+    if (system->has_diagonals)
         rounded_by_blocks(work.multiple, (const real *)work.quotient, system->basis, system->length,
                           system->splits, work.spare, system);
     else
@@ -126,7 +129,7 @@ TARGET static void mul(uint64_t *z, const uint64_t *x, const uint64_t *y, const 
         operand[k] = as_factors(((const integers *)x)[k]);
     if (system->splits == 0) {
         extend(work.extended, y, vectors, system);
-        double_by_diagonals(work.product, work.operand, work.extended, system->n, system);
+        double_by_diagonals(work.product, work.operand, work.extended, system->n, vectors, system);
     } else {
         double_vector *plain = (double_vector *)work.extended;
         for (size_t k = vectors - 1; k < length / LANES; k++)
@@ -193,8 +196,9 @@ TARGET RVMOD_SPECIALISED void small_product(uint64_t *z, const uint64_t *x, cons
             operand[k] = as_factors(((const integers *)x)[k]);
         /* A vector for one coefficient is a waste, and on AVX2 would take a second block. */
         if (vectors == SMALL && system->n % LANES == 1) {
+            double_by_diagonals(product, (double_word *)operand, diagonal, system->n, vectors - 1,
+                                system);
             product[vectors - 1] = last_coefficient(operand, diagonal, vectors, system);
-            double_short(product, (double_word *)operand, diagonal, vectors - 1, true, system);
         } else {
             double_short(product, (double_word *)operand, diagonal, vectors, true, system);
         }
@@ -209,22 +213,27 @@ TARGET RVMOD_SPECIALISED void small_product(uint64_t *z, const uint64_t *x, cons
         ((integers *)z)[k] = over_phi(multiple[k] + product[k].high) & system->places[k].in_use;
 }
 
-TARGET static void small_mul(uint64_t *z, const uint64_t *x, const uint64_t *y,
-                             const uint64_t *tables, uint64_t *scratch)
-{
-    (void)scratch;
-    const layout *system = (const layout *)tables;
-    WITH_CONSTANT(vectors, system->length / LANES, SMALL,
-                  small_product(z, x, y, system, vectors, false));
-}
+typedef struct {
+    rvmod_product *mul, *sqr;
+} products;
 
-TARGET static void small_sqr(uint64_t *z, const uint64_t *x, const uint64_t *y,
-                             const uint64_t *tables, uint64_t *scratch)
-{
-    (void)y, (void)scratch;
-    const layout *system = (const layout *)tables;
-    WITH_CONSTANT(vectors, system->length / LANES, SMALL,
-                  small_product(z, x, x, system, vectors, true));
-}
+/* Each size has a function of its own. As cases of one, GCC takes the last for cold, and spills. */
+#define PRODUCT(name, statement)                                                                   \
+    TARGET static void name(uint64_t *z, const uint64_t *x, const uint64_t *y,                     \
+                            const uint64_t *tables, uint64_t *scratch)                             \
+    {                                                                                              \
+        (void)y, (void)scratch;                                                                    \
+        const layout *system = (const layout *)tables;                                             \
+        statement;                                                                                 \
+    }
+
+#define SMALL_PAIR(vectors)                                                                        \
+    PRODUCT(small_mul_##vectors, small_product(z, x, y, system, vectors, false))                   \
+    PRODUCT(small_sqr_##vectors, small_product(z, x, x, system, vectors, true))
+#define SMALL_ENTRY(vectors) [vectors] = {small_mul_##vectors, small_sqr_##vectors},
+EACH_SMALL(SMALL_PAIR)
+static const products small_products[] = {EACH_SMALL(SMALL_ENTRY)};
+
+#include "tiny.h"
 
 #include "tables.h"

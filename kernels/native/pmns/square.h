@@ -5,12 +5,33 @@
 
 enum { SQUARE_BLOCK = double_BLOCK / 2 };
 
+/* Two vectors of the square, from the sums over d below `last`, which is (n - 1) / 2. `ends` are x
+ * at m, m + last + 1, m - last and m - last - 1. The farthest pair is one coefficient, which is not
+ * doubled. */
+TARGET RVMOD_SPECIALISED void finish_square(double_result *out, double_sum even, double_sum odd,
+                                            const double_vector *ends, size_t n,
+                                            const layout *system)
+{
+    even = double_with_product(double_doubled(even, system), ends[0], ends[0]);
+    if (n % 2 == 0) {
+        even = double_with_product(even, ends[1], ends[3]);
+        odd = double_doubled(double_with_product(odd, ends[1], ends[2]), system);
+    } else {
+        odd = double_with_product(double_doubled(odd, system), ends[1], ends[2]);
+    }
+    const double_result first = double_total(even, system), second = double_total(odd, system);
+    integers lows[2], highs[2];
+    interleave(lows, first.low, second.low);
+    interleave(highs, (integers)first.high, (integers)second.high);
+    out[0] = (double_result){lows[0], (reals)highs[0]};
+    out[1] = (double_result){lows[1], (reals)highs[1]};
+}
+
 TARGET RVMOD_SPECIALISED void square_block(double_result *out, const double_word *x, size_t height,
                                            const layout *system)
 {
 #define AT(offset) (*(const double_vector *)(x + k * LANES + (offset)))
     const ptrdiff_t last = (ptrdiff_t)(system->n - 1) / 2;
-    const bool is_even = system->n % 2 == 0;
     double_sum even[SQUARE_BLOCK], odd[SQUARE_BLOCK];
     RVMOD_UNROLLED
     for (size_t k = 0; k < height; k++)
@@ -25,22 +46,8 @@ TARGET RVMOD_SPECIALISED void square_block(double_result *out, const double_word
     }
     RVMOD_UNROLLED
     for (size_t k = 0; k < height; k++) {
-        double_sum evens = double_with_product(double_doubled(even[k], system), AT(0), AT(0));
-        /* The farthest pair is one coefficient, which is not doubled. */
-        double_sum odds = odd[k];
-        if (is_even) {
-            evens = double_with_product(evens, AT(last + 1), AT(-last - 1));
-            odds = double_doubled(double_with_product(odds, AT(last + 1), AT(-last)), system);
-        } else {
-            odds = double_with_product(double_doubled(odds, system), AT(last + 1), AT(-last));
-        }
-        const double_result first = double_total(evens, system),
-                            second = double_total(odds, system);
-        integers lows[2], highs[2];
-        interleave(lows, first.low, second.low);
-        interleave(highs, (integers)first.high, (integers)second.high);
-        out[2 * k] = (double_result){lows[0], (reals)highs[0]};
-        out[2 * k + 1] = (double_result){lows[1], (reals)highs[1]};
+        const double_vector ends[] = {AT(0), AT(last + 1), AT(-last), AT(-last - 1)};
+        finish_square(out + 2 * k, even[k], odd[k], ends, system->n, system);
     }
 #undef AT
 }

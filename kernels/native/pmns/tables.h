@@ -1,5 +1,7 @@
 /* Sets a modulus up for the products of product.h. */
 
+enum { FIRST_CACHE_BYTES = 32 << 10 };
+
 static void put(uint64_t *to, int64_t value, bool is_real)
 {
     if (is_real)
@@ -78,7 +80,6 @@ static void choose_splits(layout *system, const rvmod_pmns_lattice *lattice)
             system->length = block << splits;
         }
     }
-    system->splits_all = system->splits > 0 && lattice->is_toeplitz;
 }
 
 static void prepare(rvmod_modulus *modulus, const rvmod_pmns_lattice *lattice)
@@ -88,9 +89,11 @@ static void prepare(rvmod_modulus *modulus, const rvmod_pmns_lattice *lattice)
     layout *system = (layout *)rvmod_reserve(blocks, sizeof *system / 8);
     *system = (layout){.n = n, .length = vectors_for(n) * LANES, .lambda = lattice->lambda};
     choose_splits(system, lattice);
+    const bool fits_the_cache = 2 * n * system->length * sizeof(uint64_t) <= FIRST_CACHE_BYTES;
+    system->has_diagonals = lattice->is_toeplitz && (system->splits > 0 || !fits_the_cache);
     system->unit_bits = rvmod_unit_bits(lattice, system->splits > 0 ? system->length : 0);
     system->anchor = WHOLE * (double)(INT64_C(1) << system->unit_bits);
-    if (system->splits_all) {
+    if (system->has_diagonals) {
         system->inverse = toeplitz_table(lattice->inverse, system, false, blocks);
         system->basis = (const real *)toeplitz_table(lattice->basis, system, true, blocks);
     } else {
@@ -100,7 +103,10 @@ static void prepare(rvmod_modulus *modulus, const rvmod_pmns_lattice *lattice)
     modulus->product_scratch_words = ROOMS * (system->length + LANES) + RVMOD_LINE_WORDS;
     system->places = find_places(modulus, system);
     const bool is_small = vectors_for(n) <= SMALL && system->splits == 0;
-    modulus->mul = is_small ? small_mul : mul;
-    modulus->sqr = is_small ? small_sqr : sqr;
+    const products chosen = n <= TINY  ? tiny_products[n]
+                            : is_small ? small_products[vectors_for(n)]
+                                       : (products){mul, sqr};
+    modulus->mul = chosen.mul;
+    modulus->sqr = chosen.sqr;
     modulus->tables = (const uint64_t *)system;
 }

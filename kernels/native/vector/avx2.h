@@ -24,6 +24,13 @@ TARGET static inline reals spread(double value) { return _mm256_set1_pd(value); 
 /* a b + c, rounded once. */
 TARGET static inline reals fused(reals a, reals b, reals c) { return _mm256_fmadd_pd(a, b, c); }
 
+/* Fixes where the compiler computes a value. */
+TARGET static inline integers in_register(integers value)
+{
+    __asm__ volatile("" : "+x"(value));
+    return value;
+}
+
 /* A sum of products of whole numbers, held exactly. `high` starts from an anchor of 3 2^(51 + u),
  * so that it takes each product to the nearest 2^u, and `low` takes what that left out.
  * Every partial sum must be below 2^(51 + u) in size. A product adds at most 2^(u - 1) to `low`,
