@@ -114,6 +114,8 @@ def test_fastest_system_is_one_that_takes_the_modulus_and_the_back_end():
     assert (choice(P, "scalar-paper"), choice(seeded_prime(807), "scalar")) == ("rns", "pmns")
     forms = [fastest_form(library(), *case) for case in ((256,), (256, "avx2"), (2048, "avx512"))]
     assert forms == ["matrix", "phi-52", "toeplitz-52"]
+    scalar = [fastest_form(library(), bits, "scalar") for bits in (1024, 2048, 8192)]
+    assert scalar == ["matrix", "toeplitz", "two-words"]
 
 
 def test_only_innermost_loops_of_the_function_are_estimated():

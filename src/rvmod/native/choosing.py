@@ -8,8 +8,8 @@ FASTEST = "fastest"
 SYSTEMS = (FASTEST, "rns", "pmns")
 
 # For a CPU's best back end: the most bits for the scalar PMNS, and for any PMNS against RNS.
-_LIMITS = {"avx512": (384, 600), "avx2": (520, 520), "scalar": (8192, 1200)}
-_TOEPLITZ_FROM_BITS, _VECTORS_UP_TO_BITS = 1100, 4096
+_LIMITS = {"avx512": (300, 680), "avx2": (384, 580), "scalar": (8192, 1600)}
+_TOEPLITZ_FROM_BITS, _SCALAR_TOEPLITZ_FROM_BITS, _VECTORS_UP_TO_BITS = 1100, 1700, 4096
 
 
 def _limits(library: Library, backend: str | None) -> tuple[int, int]:
@@ -23,7 +23,9 @@ def vector_form(bits: int) -> str:
 
 def fastest_form(library: Library, bits: int, backend: str | None = None) -> str:
     is_vector = _limits(library, backend)[0] < bits <= _VECTORS_UP_TO_BITS
-    return vector_form(bits) if is_vector or backend in VECTOR_BACKENDS else default_form(bits)
+    if is_vector or backend in VECTOR_BACKENDS:
+        return vector_form(bits)
+    return "matrix" if bits < _SCALAR_TOEPLITZ_FROM_BITS else default_form(bits)
 
 
 def fastest_system(library: Library, p: int, backend: str | None = None) -> str:
