@@ -108,3 +108,14 @@ def bench_newer_openssl() -> str:
 
 def bench_estimates() -> str:
     return markdown_grid(native.estimates(_rows("estimates")))
+
+
+def bench_trials() -> str:
+    rows, bits = _rows("trials"), 2048 + 11  # a base holds (channels + 1)^2 p
+    channels = [-(-bits // row["channel_bits"]) for row in rows]
+    costs = [row["ps_a_term"] * n * n for row, n in zip(rows, channels, strict=True)]
+    lines: list[list[Cell]] = [
+        [row["loop"], round(row["ps_a_term"]), row["channel_bits"], n, cost / costs[0]]
+        for row, n, cost in zip(rows, channels, costs, strict=True)
+    ]
+    return _grid(["inner loop", "ps a term", "bits", "channels", "relative time"], lines)
