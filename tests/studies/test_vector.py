@@ -20,6 +20,13 @@ modulus_bits = [1024]
 
 [[grid]]
 core = ["o3"]
+kernel = ["rns-mul-vector"]
+word = ["vector-instruction"]
+hardware = ["pseudo-mersenne"]
+modulus_bits = [1024]
+
+[[grid]]
+core = ["o3"]
 kernel = ["multiword-mul-vector", "rns-mul-tuned", "multiword-mul"]
 modulus_bits = [1024]
 
@@ -56,9 +63,7 @@ def test_record_is_current_and_the_model_matches_it(recorded, tmp_path, whole):
     study = "vector" if whole else written(tmp_path / "sample.toml", SAMPLE)
     assert rvmod("sweep", study, "--out", tmp_path / "out").returncode == 0
     ours = read_results(tmp_path / "out")
-    axes = [axis for axis in recorded.axes if axis in ours.rows]
-    theirs = recorded.rows if whole else recorded.rows[recorded.rows["hardware"] == "assumed"]
-    both = ours.rows.merge(theirs, on=axes, suffixes=("", "_gem5"))
+    both = ours.rows.merge(recorded.rows, on=recorded.axes, suffixes=("", "_gem5"))
     assert list(both["status"]) == ["ok"] * len(ours.rows)
     if recorded.provenance["compilers"]["riscv"] == RISCV.version:
         stale = "the kernels changed: record vector again"
