@@ -31,8 +31,20 @@ TARGET static radix radix_of(unsigned width)
 
 TARGET static inline digit as_digit(integers word) { return as_reals(word); }
 TARGET static inline integers as_word(digit value) { return as_integers(value); }
-TARGET static inline digit loaded_once(digit value) { return value; }
 TARGET static inline exact_sum empty(const radix *base) { return (exact_sum){base->anchor, {0}}; }
+
+/* No operand is tied to a result, or GCC would add a copy. */
+TARGET static inline exact_sum with_term(exact_sum sum, digit a, digit b)
+{
+    reals high, rest;
+    __asm__("vmovapd %[old], %[high]\n\t"
+            "vfmadd231pd %[a], %[b], %[high]\n\t"
+            "vsubpd %[high], %[old], %[rest]\n\t"
+            "vfmadd231pd %[a], %[b], %[rest]"
+            : [high] "=&x"(high), [rest] "=&x"(rest)
+            : [old] "x"(sum.high), [a] "x"(a), [b] "x"(b));
+    return (exact_sum){high, sum.low + rest};
+}
 
 TARGET static inline exact_sum doubled(exact_sum sum, const radix *base)
 {

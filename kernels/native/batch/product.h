@@ -3,7 +3,8 @@
  *
  * The including file defines the types `digit` and `radix`, and:
  *   ROWS                                       the digits of a factor that stay in registers
- *   radix_of(width), loaded_once(digit)
+ *   radix_of(width)
+ *   with_term(sum, a, b)                       as with_product, for sums that no loop carries
  *   empty(radix), doubled(sum, radix)
  *   cleared(sum, &carry, p0, inverse, radix)   the digit q for which sum + carry + q p0 leaves only
  *                                              a new carry
@@ -23,16 +24,34 @@ TARGET RVMOD_SPECIALISED exact_sum with_column(exact_sum sum, const digit *a, co
 {
     RVMOD_UNROLLED
     for (size_t r = first; r <= last; r++)
-        sum = with_product(sum, a[r], loaded_once(*(b - r)));
+        sum = with_term(sum, a[r], *(b - r));
     return sum;
+}
+
+/* The whole columns of a[0 .. rows) b, from `first` up to `end`. Requires first >= rows - 1. */
+TARGET RVMOD_SPECIALISED void add_columns(exact_sum *t, const digit *a, const digit *b,
+                                          size_t first, size_t end, size_t rows)
+{
+    /* Unrolled, the loop loads each digit of b once, and moves none. */
+    digit recent[ROWS];
+    RVMOD_UNROLLED
+    for (size_t r = 1; r < rows; r++)
+        recent[r] = b[first - rows + r];
+    _Pragma("GCC unroll 4") for (size_t c = first; c < end; c++)
+    {
+        RVMOD_UNROLLED
+        for (size_t r = 1; r < rows; r++)
+            recent[r - 1] = recent[r];
+        recent[rows - 1] = b[c];
+        t[c] = with_column(t[c], a, recent + rows - 1, 0, rows - 1);
+    }
 }
 
 /* The columns of a[0 .. rows) b[0 .. count) from `first` on. Requires first >= rows - 1. */
 TARGET RVMOD_SPECIALISED void finish_rows(exact_sum *t, const digit *a, const digit *b,
                                           size_t first, size_t count, size_t rows)
 {
-    for (size_t c = first; c < count; c++)
-        t[c] = with_column(t[c], a, b + c, 0, rows - 1);
+    add_columns(t, a, b, first, count, rows);
     RVMOD_UNROLLED
     for (size_t r = 1; r < rows; r++)
         t[count + r - 1] = with_column(t[count + r - 1], a, b + count + r - 1, r, rows - 1);
@@ -63,18 +82,50 @@ TARGET RVMOD_SPECIALISED void add_cross_rows(exact_sum *t, const digit *x, size_
         add_rows(t + rows, x, x + rows, count - rows, rows);
 }
 
+/* Finds q[c], given those before it, so that adding q p clears t[c]. */
+TARGET RVMOD_SPECIALISED void find_digit(digit *q, size_t c, const exact_sum *t, digit *carry,
+                                         const lane_system *in)
+{
+    const exact_sum sum = c == 0 ? t[0] : with_column(t[c], q, in->p + c, 0, c - 1);
+    q[c] = cleared(sum, carry, in->p[0], in->inverse, &in->base);
+}
+
 /* Clears t[0 .. rows) by adding a multiple of p. */
 TARGET RVMOD_SPECIALISED void reduce_rows(exact_sum *t, digit *carry, const lane_system *in,
                                           size_t rows)
 {
-    const digit *p = in->p;
     digit q[ROWS];
     RVMOD_UNROLLED
-    for (size_t c = 0; c < rows; c++) {
-        const exact_sum sum = c == 0 ? t[0] : with_column(t[c], q, p + c, 0, c - 1);
-        q[c] = cleared(sum, carry, p[0], in->inverse, &in->base);
+    for (size_t c = 0; c < rows; c++)
+        find_digit(q, c, t, carry, in);
+    finish_rows(t, q, in->p, rows, in->n, rows);
+}
+
+enum { GAP = 4 };
+
+/* The same for `passes` times ROWS columns. Finding a pass's digits is one long delay, so one comes
+ * after every GAP columns of the pass before. Requires n >= ROWS + ROWS GAP. */
+TARGET RVMOD_SPECIALISED void reduce_overlapped(exact_sum *t, digit *carry, size_t passes,
+                                                const lane_system *in)
+{
+    const digit *p = in->p;
+    const size_t n = in->n;
+    digit q[ROWS], next[ROWS];
+    RVMOD_UNROLLED
+    for (size_t c = 0; c < ROWS; c++)
+        find_digit(q, c, t, carry, in);
+    for (; passes > 1; passes--, t += ROWS) {
+        RVMOD_UNROLLED
+        for (size_t c = 0; c < ROWS; c++) {
+            add_columns(t, q, p, ROWS + c * GAP, ROWS + (c + 1) * GAP, ROWS);
+            find_digit(next, c, t + ROWS, carry, in);
+        }
+        finish_rows(t, q, p, ROWS + ROWS * GAP, n, ROWS);
+        RVMOD_UNROLLED
+        for (size_t c = 0; c < ROWS; c++)
+            q[c] = next[c];
     }
-    finish_rows(t, q, p, rows, in->n, rows);
+    finish_rows(t, q, p, ROWS, n, ROWS);
 }
 
 /* Covers n rows with passes of constant height. The odd ones go first. */
@@ -95,7 +146,12 @@ TARGET __attribute__((noinline)) static void reduce(digit *z, const lane_system 
     const size_t n = in->n;
     exact_sum *t = in->columns;
     digit carry = {0};
-    IN_PASSES(n, first, rows, reduce_rows(t + first, &carry, in, rows));
+    if (n >= ROWS + ROWS * GAP) {
+        WITH_CONSTANT(rows, n % ROWS, ROWS - 1, reduce_rows(t, &carry, in, rows));
+        reduce_overlapped(t + n % ROWS, &carry, n / ROWS, in);
+    } else {
+        IN_PASSES(n, first, rows, reduce_rows(t + first, &carry, in, rows));
+    }
     settle(z, t + n, n, carry, &in->base);
     const exact_sum nothing = empty(&in->base);
     for (size_t c = 0; c < 2 * n; c++)
