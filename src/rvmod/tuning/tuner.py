@@ -87,16 +87,21 @@ def _size(program: Path) -> int:
 
 
 def trials(
-    form: Form, calls: Sequence[str], core: str, machine: Document, described: InstructionSet
+    form: Form,
+    calls: Sequence[str],
+    core: str,
+    machine: Document,
+    described: InstructionSet,
+    designs: Sequence[Design] | None = None,
 ) -> Iterator[tuple[Design, Tuned]]:
-    """Every design that fits, timed and checked."""
+    """Every design that fits, timed and checked. By default they are the form's own."""
     timing, model = timing_of(core, machine, described, form.instructions), _model(described)
     x, y = (random.Random(seed).randrange(form.bound) for seed in (1, 2))
     operands, wanted = (form.encode(x), form.encode(y)), answer(form, calls, x, y)
     seen: set[str] = set()
     with tempfile.TemporaryDirectory(prefix="rvmod-") as folder:
         job = Job(Path(folder) / "trial", "riscv", core, machine, _TRIAL_CYCLES)
-        for design in dict.fromkeys(form.designs(timing.in_order)):
+        for design in dict.fromkeys(form.designs(timing.in_order) if designs is None else designs):
             try:
                 text, stack_bytes = written(form, design, calls, timing)
             except DoesNotFit:
