@@ -10,10 +10,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rvmod import paths
+from rvmod.analysis.contest.entries import recorded_contest
+from rvmod.analysis.contest.figure import front
 from rvmod.analysis.labels import CORE_NAMES
 from rvmod.analysis.paper.applications import applications
 from rvmod.analysis.paper.break_even import break_even
-from rvmod.analysis.paper.figures import all_figures
 from rvmod.analysis.paper.selection import (
     MONTGOMERY,
     RIVALS,
@@ -39,7 +40,7 @@ def _grid(headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
     return markdown_grid(Table("", "", "", headings, rows), escape=str)
 
 
-def headline() -> str:
+def assumed_speedups() -> str:
     recorded = Selection(read_recorded())
     rows: list[list[Cell]] = [
         [rival, *(recorded.ratio(*pair, core, CHANNELS) for core in CORE_NAMES)]
@@ -124,5 +125,4 @@ def with_current_tables(text: str) -> str:
 if __name__ == "__main__":
     for page in pages():
         page.write_text(with_current_tables(page.read_text()))
-    (figure,) = (each for each in all_figures(Selection(read_recorded())) if each.name == "tuned")
-    figure.draw().savefig(paths.ROOT / "docs" / "speedups.png", dpi=90)
+    front(recorded_contest()).draw().savefig(paths.ROOT / "docs" / "contest.png", dpi=100)

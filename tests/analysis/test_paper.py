@@ -59,7 +59,9 @@ def test_recorded_results_give_every_table_and_figure_without_gem5(tmp_path):
     for number in range(3, 7):
         assert (tmp_path / "figures" / f"figure{number}.png").read_bytes().startswith(b"\x89PNG")
         assert "gem5 24.0.0.1" in (tmp_path / "figures" / f"figure{number}.svg").read_text()
-    assert (tmp_path / "report.html").read_text().count("data:image/svg+xml") == 6
+    assert (tmp_path / "report.html").read_text().count("data:image/svg+xml") == 7
+    page = (tmp_path / "report.md").read_text()
+    assert page.index("On circuits") < page.index("With assumed delays")
     assert len(table_rows(tmp_path, "claims")) == 22
     assert all(row["the gap"] for row in table_rows(tmp_path, "claims"))
     assert "figures/break-even.pdf" in (tmp_path / "report.tex").read_text()
@@ -110,7 +112,22 @@ def test_weak_baseline_alone_is_set_beside_labelled_recorded_results(tmp_path):
     assert rvmod("sweep", written(tmp_path / "study.toml", grid), "--out", tmp_path).returncode == 0
     assert "not from this sweep" in rvmod("report", tmp_path, COLUMNS="500").stdout
     assert {row["engine"] for row in table_rows(tmp_path, "recorded-tuned")} == {"gem5"}
+    assert {row["engine"] for row in table_rows(tmp_path, "contest")} == {"gem5"}
     assert {row["engine"] for row in table_rows(tmp_path, "table1")} == {"model"}
+
+
+def test_papers_study_ends_on_one_screen_with_the_recorded_contest(tmp_path):
+    study = written(
+        tmp_path / "paper.toml",
+        '[[grid]]\ncore = ["minor", "o3"]\nword = ["pseudo-mersenne", "instruction"]',
+    )
+    assert rvmod("sweep", study, "--out", tmp_path).returncode == 0
+    lines = rvmod("report", tmp_path, COLUMNS="80").stdout.splitlines()
+    assert len(lines) <= 22 and max(len(line) for line in lines if "report.html" not in line) <= 80
+    assert "not from this sweep: On circuits" in " ".join(" ".join(lines).split())
+    assert lines[-1].startswith("RNS, ") and not any(line.startswith("...") for line in lines)
+    page = (tmp_path / "report.md").read_text()
+    assert page.index("On circuits") < page.index("With assumed delays")
 
 
 def test_earlier_studys_tables_do_not_linger(tmp_path):

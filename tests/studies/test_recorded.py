@@ -1,9 +1,13 @@
 """The recorded gem5 results: complete, current, and matched by the model."""
 
+import random
+from dataclasses import replace
+
 import pytest
-from support import rvmod
 
 from rvmod import paths
+from rvmod.analysis.contest.entries import POWER, PRODUCT, SQUARE, Event, recorded_contest
+from rvmod.analysis.contest.witnesses import witnesses
 from rvmod.analysis.paper.selection import (
     MONTGOMERY,
     TUNED_INSTRUCTION,
@@ -12,12 +16,16 @@ from rvmod.analysis.paper.selection import (
     textbook,
 )
 from rvmod.analysis.paper.tables import published
+from rvmod.engines.model import Model
 from rvmod.results.merging import read_recorded
 from rvmod.results.reading import read_results
+from rvmod.studies.plan import Plan
 from rvmod.studies.study import find_study, load_study
+from rvmod.studies.sweep import build, run_sweep
 from rvmod.toolchain.compilers import RISCV
 
-STUDIES = ["paper", "tuned", "variants", "break-even", "applications"]
+STUDIES = ["paper", "tuned", "variants", "break-even", "applications", "contest"]
+CORES = ("minor", "o3")
 
 
 @pytest.mark.parametrize("study", STUDIES)
@@ -32,14 +40,32 @@ def test_every_configuration_is_recorded_as_ok(study):
     )
 
 
+def sample(study):
+    """A seeded configuration of each kernel and word on each core. The paper's programs need no
+    tuning, so each of those is taken."""
+    shuffled = random.Random(1).sample(study.configurations, len(study.configurations))
+
+    def kind(subject):
+        return subject if study.name == "paper.toml" else (subject.isa, subject.name, subject.word)
+
+    return list({(each.core, kind(each.subject)): each for each in shuffled}.values())
+
+
+@pytest.mark.parametrize(
+    "choose",
+    [sample, pytest.param(lambda study: study.configurations, marks=pytest.mark.slow, id="whole")],
+)
 @pytest.mark.parametrize("study", STUDIES)
-def test_model_matches_the_recorded_results(study, tmp_path):
-    assert rvmod("sweep", find_study(study), "--out", tmp_path).returncode == 0
+def test_model_matches_the_recorded_results(study, choose, tmp_path):
+    loaded = load_study(find_study(study))
+    chosen = [each for each in choose(loaded) if each.subject.isa == "riscv"]
+    plan = Plan(replace(loaded, configurations=chosen), Model(loaded.platform.described))
+    run_sweep(plan, build(plan, 1, lambda *_: None), tmp_path, 1, lambda *_: None)
     recorded, ours = read_recorded([study]), read_results(tmp_path)
     both = ours.rows[ours.rows["status"] == "ok"].merge(
         recorded.rows, on=recorded.identity, suffixes=("", "_gem5")
     )
-    assert len(both) == (recorded.rows["isa"] == "riscv").sum()
+    assert len(both) == len(chosen)
     if recorded.provenance["compilers"]["riscv"] != RISCV.version:
         # Another compiler makes other programs, but must not change what the study concludes.
         ratios = (both["cycles"] / both["cycles_gem5"]).astype(float)
@@ -53,9 +79,34 @@ def test_model_matches_the_recorded_results(study, tmp_path):
     stale = f"the kernels changed: record {paths.RECORDED.name}/{study} again"
     assert ours.provenance["programs"].items() <= recorded.provenance["programs"].items(), stale
     assert (both["instructions"] == both["instructions_gem5"]).all(), stale
-    errors = (both["cycles"] / both["cycles_gem5"] - 1).abs().groupby(both["core"])
-    assert errors.mean().max() <= 0.03
-    assert errors.max().max() <= 0.10
+    assert (both["cycles"] / both["cycles_gem5"] - 1).abs().max() <= 0.02
+
+
+@pytest.mark.parametrize(
+    ("design", "operation", "budgets"),
+    [
+        ("Montgomery, stock", PRODUCT, (38_000, 20_400)),
+        ("Montgomery, stock", SQUARE, (32_000, 17_000)),
+        ("Montgomery, multiply-add", PRODUCT, (24_500, 20_000)),
+        ("Montgomery, multiply-add ×2", PRODUCT, (17_000, 10_600)),
+        ("RNS, mulmod, pseudo-mersenne", PRODUCT, (26_500, 10_100)),
+        ("RNS, fused, pseudo-mersenne", PRODUCT, (16_000, 7_000)),
+    ],
+)
+def test_contenders_stay_within_their_budgets(design, operation, budgets):
+    for core, budget in zip(CORES, budgets, strict=True):
+        scores = recorded_contest().scores[Event(operation, 4019, core)]
+        (cycles,) = (score.row["cycles"] for each, score in scores.items() if each.name == design)
+        assert cycles <= budget
+
+
+def test_no_library_is_faster_than_the_stock_baselines():
+    recorded = read_recorded(["witnesses"])
+    assert recorded.provenance["engine"] == "gem5" and {*recorded.rows["status"]} == {"ok"}
+    found = list(witnesses())
+    assert [each for each in found if each.cycles < each.stock_cycles] == []
+    assert {each.operation for each in found} == {PRODUCT, SQUARE, POWER, "p256", "inverse"}
+    assert {each.library for each in found} == {"gmp", "openssl", "libsecp256k1"}
 
 
 @pytest.mark.parametrize(

@@ -26,8 +26,8 @@ def applications(selection: Selection) -> Table | None:
     headings = ["core", "operation", "bits", "RNS with instructions", "stock RNS", "multiword"]
     headings += ["speedup over stock RNS", "speedup over multiword"]
     notes = [
-        f"Cycles, with delays {SHORT}. Plus-minus is set against a multiword binary inverse.",
-        "The multiword kernels have no dedicated squaring, which would make them faster.",
+        f"Cycles, with assumed delays: {SHORT}. Plus-minus is set against a multiword binary "
+        "inverse, since neither takes constant time."
     ]
     return (
         Table("applications", "Whole operations", selection.source, headings, rows, notes)

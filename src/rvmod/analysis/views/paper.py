@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rvmod.analysis.contest.entries import recorded_contest
+from rvmod.analysis.contest.section import contest_section
 from rvmod.analysis.paper import answer, applications, claims, tables, worth_tables
 from rvmod.analysis.paper.break_even import break_even
 from rvmod.analysis.paper.figures import all_figures
@@ -22,21 +24,28 @@ def _headline(selection: Selection, figure: Figure | None) -> Headline | None:
     return Headline(sentence, figure, answer.table(selection)) if sentence else None
 
 
-def _recorded_baselines(selection: Selection) -> Section:
+def _recorded_baselines(selection: Selection) -> Iterator[Section]:
     """The paper's baseline is weak, so a study with no other one is set beside recorded results."""
-    title, rank = "Fairer baselines, from the recorded results", Rank.REPRODUCTION + 2
+    title, rank = (
+        "Fairer baselines at assumed delays, from the recorded results",
+        Rank.REPRODUCTION + 2,
+    )
     recorded = Selection(read_recorded(("tuned", "break-even")))
     if not selection.is_on_machine_of(recorded):
         advice = "The paper's baseline is weak. The study `tuned` has good stock code."
-        return Section(title, rank, [], cautions=[advice])
+        yield Section(title, rank, [], cautions=[advice])
+        return
+    # A study of the user's own opens with its own result.
+    is_papers = selection.results.provenance.get("study") == "paper.toml"
+    contest = contest_section(recorded_contest(), Rank.LEADING if is_papers else rank)
+    yield replace(contest, recorded=True)
     tuned, maps = worth_tables.tuned(recorded), break_even(recorded)
     assert tuned is not None and maps is not None
     maps = replace(maps, name="recorded-break-even")
-    return Section(
+    yield Section(
         title,
         rank,
         [replace(tuned, name="recorded-tuned"), maps.table(), maps],
-        _headline(recorded, None),
         remarks=answer.without_pipelining(maps),
         recorded=True,
     )
@@ -68,8 +77,10 @@ def sections(results: Results) -> Iterator[Section]:
     # A study of the user's own files is better told by the generic views.
     is_generic = is_unusual and results.comparisons
     headline = None if is_generic else _headline(selection, maps or opening)
+    if results.provenance.get("recorded"):
+        yield contest_section(recorded_contest(), Rank.LEADING)
     yield Section(
-        "Against good stock code",
+        "Against good stock code, with assumed delays",
         Rank.REPRODUCTION,
         fair,
         headline if fair else None,
@@ -82,7 +93,7 @@ def sections(results: Results) -> Iterator[Section]:
         None if fair else headline,
     )
     if claimed and not {part.name for part in fair} & {"tuned", "break-even"}:
-        yield _recorded_baselines(selection)
+        yield from _recorded_baselines(selection)
     if (is_unusual or has_own_axes) and (table := worth_tables.configurations(selection)):
         last_resort = Headline("These are the cycles of each configuration.", None, table)
         yield Section("Cycles", Rank.APPENDIX, [table], last_resort)

@@ -1,0 +1,1 @@
+"""For this much silicon, what is the fastest way to do modular arithmetic?"""

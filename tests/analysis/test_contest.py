@@ -1,0 +1,114 @@
+"""The contest's view. Its rows are real, and their cycles are set so that answers are known."""
+
+import csv
+from dataclasses import replace
+
+import pytest
+from support import rvmod, written
+
+from rvmod.analysis.contest import tables
+from rvmod.analysis.contest.entries import PRODUCT, Contest, Event, recorded_contest
+from rvmod.analysis.views.contest import sections
+from rvmod.results.reading import read_results
+
+STUDY = """
+[[grid]]
+kernel = "multiword-mul"
+mul_count = [1, 2]
+modulus_bits = 256
+
+[[grid]]
+kernel = "multiword-mul"
+word = "multiply-add"
+hardware = "barrett"
+modulus_bits = 256
+
+[[grid]]
+kernel = "rns-mul-tuned"
+word = ["pseudo-mersenne", "instruction"]
+hardware = ["assumed", "pseudo-mersenne", "barrett"]
+modulus_bits = 256
+
+[[grid]]
+kernel = "multiword-mul"
+alu_count = 4
+modulus_bits = 256
+
+[[grid]]
+kernel = "rns-mul-tuned"
+hardware = "barrett"
+modulus_bits = 300
+"""
+EVENT = Event(PRODUCT, 256, "minor")
+MULMOD, BARRETT = "RNS, mulmod, pseudo-mersenne", "RNS, mulmod, barrett"
+
+
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("contest")
+    assert rvmod("sweep", written(folder / "s.toml", STUDY), "--out", folder).returncode == 0
+    return read_results(folder)
+
+
+def with_cycles(results, stock_rns=2000):
+    def cycles(row):
+        if row["alu_count"] == 4 or (row["word"], row["hardware"]) == ("instruction", "assumed"):
+            return 1
+        if row["word"] == "instruction":
+            return {"pseudo-mersenne": 250, "barrett": 400}[row["hardware"]]
+        return {"none": 1000, "multiply-add": 500, "pseudo-mersenne": stock_rns}[row["word"]]
+
+    return replace(results, rows=results.rows.assign(cycles=list(map(cycles, results.records()))))
+
+
+def speedups(contest):
+    return {design.name: score.value for design, score in contest.scores[EVENT].items()}
+
+
+def test_assumed_units_other_machines_and_other_moduli_stay_out(swept):
+    contest = Contest(with_cycles(swept))
+    assert list(contest.scores) == [EVENT]
+    assert speedups(contest) == {
+        "Montgomery, stock": 1,
+        "Montgomery, multiplier ×2": 1,
+        "Montgomery, multiply-add": 2,
+        "RNS, stock": 0.5,
+        MULMOD: 4,
+        BARRETT: 2.5,
+    }
+
+
+def test_baseline_is_whichever_stock_code_is_fastest(swept):
+    assert speedups(Contest(with_cycles(swept, stock_rns=500)))[MULMOD] == 2
+
+
+def test_best_designs_beat_all_that_are_no_larger(swept):
+    contest = Contest(with_cycles(swept))
+    best = [each.name for each in contest.best(EVENT)]
+    assert best == ["Montgomery, stock", "Montgomery, multiply-add", MULMOD]
+    assert "mulmod gives 4.00 for 1.79 multipliers" in tables.sentence(contest)
+    assert "multiply-add gives 2.00 for 0.11" in tables.sentence(contest)
+
+
+def test_there_is_no_contest_without_stock_montgomery_or_provenance(swept):
+    assert list(sections(swept))
+    assert not list(sections(replace(swept, rows=swept.rows[swept.rows["word"] != "none"])))
+    assert not list(sections(replace(swept, provenance={})))
+
+
+def test_recorded_vector_designs_join_with_their_own_speedups_and_a_label(tmp_path):
+    study = """
+        [[grid]]
+        kernel = "multiword-mul"
+        word = ["none", "multiply-add"]
+        hardware = "pseudo-mersenne"
+        modulus_bits = 1024
+    """
+    done = rvmod("sweep", written(tmp_path / "s.toml", study), "--out", tmp_path, "--report")
+    assert "On circuits" in done.stdout and "not from this sweep" not in done.stdout
+    with (tmp_path / "figures" / "contest.csv").open(newline="") as stream:
+        drawn = {row["design"]: float(row["speedup"]) for row in csv.DictReader(stream)}
+    recorded = recorded_contest().scores[Event(PRODUCT, 1024, "minor")]
+    guests = {design.name: score.value for design, score in recorded.items() if design.is_vector}
+    assert guests and drawn.items() > guests.items()
+    assert "vector designs are from" in (tmp_path / "tables" / "contest.md").read_text()
