@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rvmod.analysis.contest import tables
-from rvmod.analysis.contest.entries import POWER, PRODUCT, SQUARE, Event, recorded_contest
+from rvmod.analysis.contest.entries import MULMOD, POWER, PRODUCT, SQUARE, Event, recorded_contest
 from rvmod.analysis.contest.witnesses import witnesses
 from rvmod.analysis.speedups import Speedup
 from rvmod.analysis.table import Cell, Table, markdown_grid
@@ -19,7 +19,13 @@ def _grid(events: Sequence[Event], cell: Callable[[Speedup], Cell]) -> Table:
 
 
 def headline() -> str:
-    table = tables.headline(CONTEST, tables.shortlist(CONTEST))
+    """The screen's designs, mulmod for any modulus, and the fastest vector code of each kind."""
+    every = tables.contenders(CONTEST)
+    shown = tables.shortlist(CONTEST)
+    shown += (each for each in every if (each.means, each.circuit) == (MULMOD, "barrett"))
+    for means in {each.means for each in every if each.is_vector}:
+        shown += tables.fastest(CONTEST, [each for each in every if each.means == means])
+    table = tables.headline(CONTEST, sorted(shown))
     return f"{tables.sentence(CONTEST)}\n\n{markdown_grid(table)}"
 
 

@@ -86,7 +86,7 @@ def test_best_designs_beat_all_that_are_no_larger(swept):
     contest = Contest(with_cycles(swept))
     best = [each.name for each in contest.best(EVENT)]
     assert best == ["Montgomery, stock", "Montgomery, multiply-add", MULMOD]
-    assert "mulmod gives 4.00 for 1.79 multipliers" in tables.sentence(contest)
+    assert "(pseudo-mersenne) gives a speedup of 4.00 for 1.79" in tables.sentence(contest)
     assert "multiply-add gives 2.00 for 0.11" in tables.sentence(contest)
 
 

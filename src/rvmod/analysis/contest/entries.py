@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rvmod.analysis.captions import caption, defaults_of
@@ -93,6 +93,14 @@ def _design(row: Row) -> Design:
     )
 
 
+def _built_for_all(designs: Sequence[Design]) -> dict[Design, Design]:
+    """One program may leave a unit of a circuit idle that another uses. Both pay for it."""
+    largest = {each.name: each.area for each in sorted(designs)}
+    return {
+        each: replace(each, area=largest[each.name]) if each.circuit else each for each in designs
+    }
+
+
 def _is_entered(results: Results, row: Row) -> bool:
     """Shipped code, on a machine that differs from the study's only by the design's own units."""
     if row["kernel"] not in _KERNELS or row.get(AREA) is None or row["isa"] != "riscv":
@@ -123,13 +131,14 @@ class Contest:
         shown += filter(_SET_BY_CIRCUITS.fullmatch, results.axes)
         self.source = caption(results, rows, shown)
         self.scores: dict[Event, dict[Design, Speedup]] = {}
+        built = _built_for_all(list(map(_design, rows)))
         for event in dict.fromkeys(map(_event, rows)):
             own = [row for row in rows if _event(row) == event]
             stock = [row for row in own if row[AREA] == 0]
             # Stock RNS alone would be a straw man.
             if any(_design(row).system == "Montgomery" for row in stock):
                 found = speedups(own, stock, same=())
-                self.scores[event] = {_design(each.row): each for each in found}
+                self.scores[event] = {built[_design(each.row)]: each for each in found}
 
     def invite(self, other: "Contest") -> None:
         """Adds the other's vector designs, each with the speedup that it had there."""

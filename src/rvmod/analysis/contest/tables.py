@@ -8,6 +8,7 @@ from rvmod.analysis.contest.entries import (
     MULTIPLY_ADD,
     POWER,
     PRODUCT,
+    RVV,
     SQUARE,
     Contest,
     Design,
@@ -25,7 +26,7 @@ AREA_NOTE = (
 
 
 def _heading(event: Event) -> str:
-    return f"{event.bits:,} {CORE_NAMES[event.core]}"
+    return f"{event.bits:,} on {CORE_NAMES[event.core]}"
 
 
 def _exponents(events: Sequence[Event]) -> list[str]:
@@ -128,7 +129,7 @@ def _merit(contest: Contest, design: Design) -> tuple[int, float]:
     return len(values), statistics.geometric_mean(values)
 
 
-def _fastest(contest: Contest, designs: Sequence[Design]) -> list[Design]:
+def fastest(contest: Contest, designs: Sequence[Design]) -> list[Design]:
     return sorted(designs, key=lambda each: _merit(contest, each))[-1:]
 
 
@@ -137,7 +138,7 @@ def shortlist(contest: Contest) -> list[Design]:
     scalar = [each for each in contenders(contest) if not each.is_vector]
     events = [each for events in _headline_events(contest) for each in events]
     best = {design for event in events for design in contest.best(event)}
-    best |= set(_fastest(contest, [each for each in scalar if each.means == MULMOD]))
+    best |= set(fastest(contest, [each for each in scalar if each.means == MULMOD]))
     return [each for each in scalar if each in best] or scalar
 
 
@@ -150,14 +151,17 @@ def sentence(contest: Contest) -> str:
         span = " to ".join(dict.fromkeys(f"{value:.2f}" for value in (min(values), max(values))))
         return f"{span} for {design.area:.2f}"
 
-    ours = _fastest(contest, [each for each in scalar if each.means == MULMOD])
+    ours = fastest(contest, [each for each in scalar if each.means == MULMOD])
     rival = [each for each in scalar if each.means == MULTIPLY_ADD][:1]
-    clauses = [f"{each.means.name} gives {gain(each)}" for each in (*ours, *rival)]
+    clauses = [f"mulmod ({each.circuit}) gives {gain(each)}" for each in ours]
+    clauses += [f"multiply-add gives {gain(each)}" for each in rival]
     clauses += [
         f"the fastest scalar design ({each.name}) gives {gain(each)}"
-        for each in _fastest(contest, scalar)
+        for each in fastest(contest, scalar)
         if each not in (*ours, *rival)
     ]
-    clauses[0] += " multipliers of area"
+    stock_vectors = fastest(contest, [each for each in contenders(contest) if each.means == RVV])
+    clauses += [f"stock RVV gives {gain(each)} or more" for each in stock_vectors]
+    clauses[0] = clauses[0].replace(" gives ", " gives a speedup of ") + " multipliers of area"
     sizes = listing(f"{bits:,}" for bits in contest.headline_sizes)
     return f"On circuits, over the best stock code at {sizes} bits, {'; '.join(clauses)}."
