@@ -86,8 +86,8 @@ def test_best_designs_beat_all_that_are_no_larger(swept):
     contest = Contest(with_cycles(swept))
     best = [each.name for each in contest.best(EVENT)]
     assert best == ["Montgomery, stock", "Montgomery, multiply-add", MULMOD]
-    assert "(pseudo-mersenne) gives a speedup of 4.00 for 1.79" in tables.sentence(contest)
-    assert "multiply-add gives 2.00 for 0.11" in tables.sentence(contest)
+    assert "4.00 with the best mulmod (area 1.79 multipliers)" in tables.sentence(contest)
+    assert "2.00 with multiply-add (0.11)" in tables.sentence(contest)
 
 
 def test_there_is_no_contest_without_stock_montgomery_or_provenance(swept):

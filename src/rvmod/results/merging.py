@@ -159,4 +159,6 @@ def read_recorded(
 ) -> Results:
     """Shipped gem5 results, as one set."""
     merged = merge({each: read_results(paths.RECORDED / each) for each in studies}, _VOUCHED_FOR)
-    return replace(merged, provenance=merged.provenance | {"recorded": True})
+    # Each study's baselines are for its own rows, and mean little in a mixture.
+    mixed = {"comparisons": []} if len(studies) > 1 else {}
+    return replace(merged, provenance=merged.provenance | mixed | {"recorded": True})

@@ -60,10 +60,13 @@ class Design:
     is_vector: bool
 
     @property
-    def name(self) -> str:
+    def units_name(self) -> str:
         means = "multiplier" if self.means == STOCK and self.units > 1 else self.means.name
-        parts = (self.system, means + f" ×{self.units}" * (self.units > 1), self.circuit)
-        return ", ".join(filter(None, parts))
+        return means + f" ×{self.units}" * (self.units > 1)
+
+    @property
+    def name(self) -> str:
+        return ", ".join(filter(None, (self.system, self.units_name, self.circuit)))
 
 
 class Event(NamedTuple):

@@ -143,25 +143,23 @@ def shortlist(contest: Contest) -> list[Design]:
 
 
 def sentence(contest: Contest) -> str:
-    scalar = [each for each in contenders(contest) if not each.is_vector]
+    """Of mulmod, its cheapest rival, the fastest scalar design, and stock vector code."""
+    every = contenders(contest)
     events = [each for events in _headline_events(contest) for each in events]
-
-    def gain(design: Design) -> str:
+    named = [
+        *fastest(contest, [each for each in every if each.means == MULMOD]),
+        *[each for each in every if each.means == MULTIPLY_ADD][:1],
+        *fastest(contest, [each for each in every if not each.is_vector]),
+        *fastest(contest, [each for each in every if each.means == RVV]),
+    ]
+    clauses: list[str] = []
+    for design in dict.fromkeys(named):
         values = _values(contest, design, events)
         span = " to ".join(dict.fromkeys(f"{value:.2f}" for value in (min(values), max(values))))
-        return f"{span} for {design.area:.2f}"
-
-    ours = fastest(contest, [each for each in scalar if each.means == MULMOD])
-    rival = [each for each in scalar if each.means == MULTIPLY_ADD][:1]
-    clauses = [f"mulmod ({each.circuit}) gives {gain(each)}" for each in ours]
-    clauses += [f"multiply-add gives {gain(each)}" for each in rival]
-    clauses += [
-        f"the fastest scalar design ({each.name}) gives {gain(each)}"
-        for each in fastest(contest, scalar)
-        if each not in (*ours, *rival)
-    ]
-    stock_vectors = fastest(contest, [each for each in contenders(contest) if each.means == RVV])
-    clauses += [f"stock RVV gives {gain(each)} or more" for each in stock_vectors]
-    clauses[0] = clauses[0].replace(" gives ", " gives a speedup of ") + " multipliers of area"
+        name = {MULMOD: "the best ", RVV: "stock "}.get(design.means, "") + design.units_name
+        area = f"{design.area:.2f}" + " or more" * design.is_vector
+        clauses.append(f"{span} with {name} ({area if clauses else f'area {area} multipliers'})")
     sizes = listing(f"{bits:,}" for bits in contest.headline_sizes)
-    return f"On circuits, over the best stock code at {sizes} bits, {'; '.join(clauses)}."
+    return (
+        f"On circuits, at {sizes} bits, the speedup over the best stock code is {listing(clauses)}."
+    )

@@ -73,7 +73,7 @@ class Maps:
         ]
         notes = [
             f"The delays tried are {', '.join(map(str, self.delays))}, with addmod at "
-            f"{SHORT.addmod}. The kernels are scheduled for a delay of {SHORT.mulmod}.",
+            f"{SHORT.addmod}. The tuned kernel is ordered again for each.",
             "The paper's stock RNS is set against rns-mul, and the others against rns-mul-tuned.",
         ]
         title = "The longest mulmod delay that still beats each baseline"
