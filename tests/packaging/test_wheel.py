@@ -33,7 +33,7 @@ def test_installed_command_works_outside_the_checkout(installed, tmp_path):
     root = subprocess.check_output(where, env=os.environ | environment, cwd=tmp_path, text=True)
     assert root == f"{installed}/rvmod/_share\n"
     assert "40 ok" in command("sweep", "quick", "--out", "my results").stdout
-    assert "speedup over" in command("report", "my results").stdout
+    assert "The report is my results/report.html" in command("report", "my results").stdout
     assert (
         command("run", written(tmp_path / "a b.c", "int main(void) { return 7; }")).returncode == 7
     )

@@ -14,7 +14,7 @@ from support import COMMAND, rows_of, rvmod, written
 
 STUDY = """[[grid]]
 core = ["minor", "o3"]
-channels = [16, 24]
+channels = [32, 40]
 mulmod_delay = "1..40"
 addmod_delay = [1, 2]
 """
@@ -42,6 +42,16 @@ def start(study, out, file_size=resource.RLIM_INFINITY, env=None):
     return subprocess.Popen(command, preexec_fn=prepare, env=env, **pipes)
 
 
+def wait_for_results(child, out):
+    def logged():
+        log = out / "results.sqlite-wal"
+        return log.stat().st_size if log.exists() else 0
+
+    before = logged()
+    while child.poll() is None and logged() < before + 50_000:
+        time.sleep(0.01)
+
+
 def reused_in_finishing(study, out):
     counts = re.search(r"(\d+) simulated, (\d+) reused", rvmod("sweep", study, "--out", out).stdout)
     assert int(counts[1]) + int(counts[2]) == SIMULATIONS
@@ -50,10 +60,12 @@ def reused_in_finishing(study, out):
 
 def test_sweep_killed_at_20_random_moments_loses_nothing(study, uninterrupted, tmp_path):
     moments = random.Random(5)
-    for _ in range(20):
+    for turn in range(20):
         with start(study, tmp_path) as child:
             child.stdout.readline()  # the plan is made, and the store opens next
-            time.sleep(moments.uniform(0, 0.3))
+            if turn == 2:  # so that there is something to lose, however slow the machine
+                wait_for_results(child, tmp_path)
+            time.sleep(moments.uniform(0, 0.15))
             child.kill()
         assert child.returncode == -signal.SIGKILL
     assert reused_in_finishing(study, tmp_path) > 0
@@ -63,9 +75,7 @@ def test_sweep_killed_at_20_random_moments_loses_nothing(study, uninterrupted, t
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_interrupted_sweep_says_so_and_resumes(how, study, uninterrupted, tmp_path):
     with start(study, tmp_path) as child:
-        log = tmp_path / "results.sqlite-wal"
-        while child.poll() is None and not (log.exists() and log.stat().st_size > 50_000):
-            time.sleep(0.01)
+        wait_for_results(child, tmp_path)
         child.send_signal(how)
         assert child.communicate()[1].endswith(b"run it again to resume.\n")
     assert child.returncode == 130
@@ -84,7 +94,8 @@ def test_sweep_that_cannot_write_says_so_and_resumes(study, uninterrupted, tmp_p
 def simulations_in(folder):
     """The processes whose command names the folder."""
     found = []
-    for entry in Path("/proc").glob("[0-9]*/cmdline"):
+    for process in Path("/proc").iterdir():
+        entry = process / "cmdline"
         try:
             found += [entry] if f"summary={folder}".encode() in entry.read_bytes() else []
         except OSError:
