@@ -3,7 +3,6 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <set>
 
 #include "error.hpp"
 
@@ -49,13 +48,29 @@ void FileTree::note(const char *list, const std::string &path) const
         throw ProgramFault("cannot write in " + process.scratch);
 }
 
+std::string FileTree::step(const std::string &from, const std::string &name)
+{
+    const auto is_inside = [&](const std::string &path) {
+        return !process.folder.empty() &&
+               (path == process.folder || is_under(path, process.folder));
+    };
+    const std::filesystem::path whole = (std::filesystem::path(from) / name).lexically_normal();
+    std::string path = whole.has_filename() ? whole : whole.parent_path();
+    const bool starts_near = is_inside(from) || nearby.count(from) != 0 ||
+                             (from.empty() && is_inside(name)); // as getcwd gave it
+    if (starts_near && !is_inside(path) && nearby.size() < 2 * most_paths)
+        nearby.insert(path);
+    return path;
+}
+
 FileTree::Node FileTree::from_host(const std::string &path)
 {
     // What is in these would tell the program about the host, and differ from run to run.
     for (const char *hidden : {"/dev", "/proc", "/sys"})
         if (process.folder.empty() || (is_under(path, hidden) && !is_under(process.folder, hidden)))
             return nullptr;
-    note("read", path);
+    const std::string back = std::filesystem::path(path).lexically_relative(process.folder);
+    note("read", nearby.count(path) != 0 ? process.folder + '/' + back : path);
     std::error_code absent;
     const std::filesystem::file_status status = std::filesystem::status(path, absent);
     if (is_directory(status))
@@ -88,7 +103,7 @@ FileTree::Node FileTree::existing(const std::string &path)
 
 void FileTree::require_parent(const std::string &path)
 {
-    if (existing(std::filesystem::path(path).parent_path())->kind != FileNode::Directory)
+    if (existing(step(path, ".."))->kind != FileNode::Directory)
         throw Errno{ENOTDIR};
 }
 
@@ -131,7 +146,7 @@ std::vector<std::string> FileTree::list(const std::string &path)
     std::error_code absent;
     if (from_host(path))
         for (const auto &entry : std::filesystem::directory_iterator(path, absent))
-            candidates.insert(entry.path());
+            candidates.insert(step(path, entry.path().filename()));
     for (const auto &[other, node] : known)
         if (is_under(other, path) && std::filesystem::path(other).parent_path() == path)
             candidates.insert(other);

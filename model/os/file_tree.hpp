@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,8 @@ class FileTree {
 
     explicit FileTree(const Process &process);
 
+    // The path that `name` leads to from another, or from nowhere if it is absolute.
+    std::string step(const std::string &from, const std::string &name);
     Node find(const std::string &path); // null if there is none
     Node existing(const std::string &path);
     Node create(const std::string &path, FileNode::Kind kind);
@@ -50,6 +53,7 @@ class FileTree {
 
     const Process &process;
     std::map<std::string, Node> known; // null where there is no file
+    std::set<std::string> nearby;      // outside the folder, but named from it: they move with it
     uint64_t nodes_made = 0, bytes_held = 0;
 };
 

@@ -72,17 +72,15 @@ uint64_t Files::add(const std::shared_ptr<Opened> &file, uint64_t lowest)
     throw Errno{EMFILE};
 }
 
-std::string Files::resolve(uint64_t at, uint64_t path) const
+std::string Files::resolve(uint64_t at, uint64_t path)
 {
-    std::filesystem::path whole = memory.path(path);
-    if (whole.empty())
+    const std::filesystem::path name = memory.path(path);
+    if (name.empty())
         throw Errno{ENOENT};
-    if (whole.is_relative()) {
-        const bool is_working = static_cast<uint32_t>(at ^ working_directory) == 0;
-        whole = (is_working ? directory : opened(at)->path) / whole;
-    }
-    whole = whole.lexically_normal();
-    return whole.has_filename() ? whole : whole.parent_path();
+    if (name.is_absolute())
+        return tree.step("", name);
+    const bool is_working = static_cast<uint32_t>(at ^ working_directory) == 0;
+    return tree.step(is_working ? directory : opened(at)->path, name);
 }
 
 uint64_t Files::open(uint64_t at, uint64_t path, uint64_t flags)

@@ -54,7 +54,7 @@ class Files {
 
     const std::shared_ptr<Opened> &opened(uint64_t descriptor) const;
     uint64_t add(const std::shared_ptr<Opened> &file, uint64_t lowest);
-    std::string resolve(uint64_t at, uint64_t path) const;
+    std::string resolve(uint64_t at, uint64_t path);
     uint64_t describe(const FileNode &node, uint64_t address) const;
     void print(int stream, uint64_t address, uint64_t size);
 

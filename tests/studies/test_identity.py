@@ -160,6 +160,22 @@ def test_project_moved_with_its_results_replays_and_resumes(project, tmp_path):
     assert rvmod("replay", alone, 1, "--project", moved).returncode == 0
 
 
+def test_copied_project_reads_its_own_file_above_the_study(tmp_path):
+    first = tmp_path / "first" / "studies"
+    first.mkdir(parents=True)
+    written(first.parent / "data", "1")
+    source = """#include <stdio.h>
+    int main(void) { return getc(fopen("../data", "r")) - '1'; }"""
+    written(first / "p.c", source)
+    written(first / "s.toml", "[program.p]\nsources = 'p.c'\nexit_status = 0")
+    assert "1 ok" in rvmod("sweep", first / "s.toml", "--out", first / "out").stdout
+    second = shutil.copytree(first.parent, tmp_path / "second") / "studies"
+    command = ("sweep", second / "s.toml", "--out", second / "out")
+    assert "1 reused" in rvmod(*command).stdout
+    written(second.parent / "data", "2")
+    assert "1 failed" in rvmod(*command).stdout
+
+
 def test_flags_come_back_from_the_csv_as_they_went_in(tmp_path):
     flags = ["-DN=(1+2)", "'-DN=(1+2)'", '-DT="a, b;c"  -O2', "-DU=яé"]
     assert list(package.run_study({"channels": 1, "cflags": flags}, tmp_path)["cflags"]) == flags
