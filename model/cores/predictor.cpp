@@ -5,10 +5,9 @@
 namespace rvmod {
 
 Predictor::Predictor(const PredictorShape &shape, size_t most_in_flight)
-    : key_shift(shape.version < 25 ? 2 : 0), local_histories(shape.local_histories),
-      local_counters(shape.local_counters), global_counters(shape.global_counters),
-      choice_counters(shape.choice_counters), targets(shape.target_entries),
-      returns(shape.return_entries), pending(most_in_flight)
+    : local_histories(shape.local_histories), local_counters(shape.local_counters),
+      global_counters(shape.global_counters), choice_counters(shape.choice_counters),
+      targets(shape.target_entries), returns(shape.return_entries), pending(most_in_flight)
 {
 }
 

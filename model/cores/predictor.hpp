@@ -62,8 +62,9 @@ class Predictor {
     void advance_histories(const Record &record, Pc next_pc);
     std::array<Target, 2> &indirect_set(const Record &record);
 
-    // gem5 24 indexes its tables by whole words, so two compressed branches can share an entry.
-    unsigned key_shift;
+    // The tables are indexed by whole words, so two compressed branches can share an entry.
+    static constexpr unsigned key_shift = 2;
+
     Circle<uint32_t> local_histories;
     Circle<Counter> local_counters, global_counters, choice_counters;
     Circle<Target> targets;
