@@ -83,5 +83,6 @@ def test_links_lead_somewhere():
         REPOSITORY / "isa/README.md",
         *(REPOSITORY / "docs").glob("*.md"),
     ]:
-        for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text()):
+        prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+        for target in re.findall(r"\]\((?!https:)([^)#]+)", prose):
             assert (page.parent / target).exists(), (page.name, target)
