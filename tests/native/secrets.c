@@ -56,6 +56,23 @@ static void sign(const rvmod_modulus *const *primes)
     rvmod_rsa_multiply(integer, y, key, scratch);
 }
 
+/* Longer numbers take another reduction in their lanes. */
+static void long_batch(const char *backend)
+{
+    enum { WORDS = 21, BITS = 6 };
+    uint64_t p[WORDS];
+    memset(p, 0xff, sizeof p);
+    rvmod_modulus *modulus = NULL;
+    if (rvmod_rns_new(&modulus, p, WORDS, 0, backend) != RVMOD_OK)
+        exit(1);
+    const rvmod_power_task tasks[] = {{x, integer, BITS, modulus}, {y, integer, BITS, modulus}};
+    SECRET(x, WORDS);
+    SECRET(y, WORDS);
+    if (rvmod_batch_lanes(modulus) > 1)
+        rvmod_group_powers(tasks, 2, scratch);
+    rvmod_free(modulus);
+}
+
 int main(int count, char **arguments)
 {
     if (count != 3)
@@ -68,6 +85,7 @@ int main(int count, char **arguments)
                     primes[1], scratch);
     if (strcmp(arguments[1], "leak") == 0 && integer[0] % 3 == 0)
         rvmod_reduce(x, y, primes[1], scratch);
+    long_batch(arguments[2]);
     sign(primes);
     return 0;
 }

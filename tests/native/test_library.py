@@ -174,9 +174,8 @@ def test_only_a_matrix_pmns_can_be_shared():
     assert modulus.integer(x) == 25
 
 
-@pytest.mark.parametrize("linking", [[], ["--static"]])
-def test_installed_library_builds_the_manuals_example(linking, tmp_path):
-    prefix, build = tmp_path / "prefix", f"BUILD={REPOSITORY}/build/library{len(linking)}"
+def test_installed_library_builds_the_manuals_example(tmp_path):
+    prefix, build = tmp_path / "prefix", f"BUILD={REPOSITORY}/build/library0"
     command = ["make", "-s", "install", f"PREFIX={prefix}", build, "CFLAGS=-O1"]
     subprocess.run(command, cwd=REPOSITORY, check=True)
     page = (REPOSITORY / "docs" / "library.md").read_text()
@@ -188,11 +187,12 @@ def test_installed_library_builds_the_manuals_example(linking, tmp_path):
         "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
         "LD_LIBRARY_PATH": f"{prefix}/lib",
     }
-    flags = subprocess.check_output(
-        ["pkg-config", "--cflags", "--libs", *linking, "rvmod"], env=found, text=True
-    )
-    subprocess.run(
-        ["gcc", *linking, "example.c", "pmns.c", *flags.split()], cwd=tmp_path, check=True
-    )
-    printed = subprocess.check_output([tmp_path / "a.out"], env=found, text=True)
-    assert printed.split()[0] == str(pow(3, 1000, 2**127 - 1) % 2**64)
+    for linking in ([], ["--static"]):
+        flags = subprocess.check_output(
+            ["pkg-config", "--cflags", "--libs", *linking, "rvmod"], env=found, text=True
+        )
+        subprocess.run(
+            ["gcc", *linking, "example.c", "pmns.c", *flags.split()], cwd=tmp_path, check=True
+        )
+        printed = subprocess.check_output([tmp_path / "a.out"], env=found, text=True)
+        assert printed.split()[0] == str(pow(3, 1000, 2**127 - 1) % 2**64)

@@ -6,7 +6,7 @@ import pytest
 from programs import EMULATED, finished, program
 from synthetic import system_at_its_limit
 
-from rvmod.native.library import RNS_BACKENDS
+from rvmod.native.library import RNS_BACKENDS, VECTOR_BACKENDS
 from rvmod.params import pmns_source
 from rvmod.params.pmns_search import generate_public
 from rvmod.params.primes import seeded_prime
@@ -24,7 +24,7 @@ def two_systems(*forms):
     return (pmns_source.source(long, "first"), pmns_source.source(short, "second"))
 
 
-PLAIN, VECTOR = ("matrix", "toeplitz"), ("split", "phi-52")
+PLAIN, VECTOR, UNSPLIT = ("matrix", "toeplitz"), ("split", "phi-52"), ("phi-52", "phi-52")
 
 
 @pytest.mark.parametrize(
@@ -34,13 +34,13 @@ PLAIN, VECTOR = ("matrix", "toeplitz"), ("split", "phi-52")
         *(("rns", backend, PLAIN) for backend in RNS_BACKENDS),
         ("pmns", "scalar", PLAIN),
         ("pmns", "scalar", ("phi-52", "two-words")),
-        ("pmns", "avx2", VECTOR),
-        ("pmns", "avx512", VECTOR),
+        *(("pmns", backend, forms) for backend in VECTOR_BACKENDS for forms in (VECTOR, UNSPLIT)),
     ],
 )
 def test_no_branch_or_address_depends_on_a_secret(system, backend, forms):
     """Valgrind cannot run AVX-512, so it gets the emulated build of the same source."""
-    flags, quick = EMULATED if backend == "avx512" else (), ("-O0",) if forms == VECTOR else ()
+    flags = EMULATED if backend == "avx512" else ()
+    quick = ("-O0",) if forms in (VECTOR, UNSPLIT) else ()  # their scalar code does not run
     checker = program("secrets.c", flags, two_systems(*forms), quick)
     done = finished("valgrind", "-q", "--error-exitcode=9", checker, system, backend)
     assert done.returncode == (9 if system == "leak" else 0), done.stderr
@@ -63,7 +63,7 @@ def test_avx512_code_takes_one_path_whatever_the_secrets(system):
 )
 def test_signing_leaves_nothing_on_the_heap_or_the_stack(system, backend):
     linking = ("-O0", "-Wl,--wrap=free,--wrap=aligned_alloc,-z,now")
-    checker = program("leftovers.c", (), two_systems("phi-52", "phi-52"), linking)
+    checker = program("leftovers.c", (), two_systems(*UNSPLIT), linking)
     freed, stack = map(int, finished(checker, system, backend).stdout.split())
     # The last calls' return addresses and saved pointers stay on the stack.
     assert (freed == 0, stack < 60) == (system != "leak",) * 2, (freed, stack)

@@ -109,7 +109,7 @@ void rvmod_pow_batch(uint64_t *z, const uint64_t *x, const uint64_t *exponents, 
         group =
             bits < RVMOD_SHORTEST_BATCHED_EXPONENT ? 1 : rvmod_next_group(modulus, count - first);
         const uint64_t *exponent = exponents + first * ((bits + 63) / 64);
-        if (group == 1) {
+        if (group < 2) {
             rvmod_pow(z + first * step, x + first * step, exponent, bits, modulus, scratch);
             continue;
         }
