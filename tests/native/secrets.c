@@ -59,7 +59,7 @@ static void sign(const rvmod_modulus *const *primes)
 /* Longer numbers take another reduction in their lanes. */
 static void long_batch(const char *backend)
 {
-    enum { WORDS = 21, BITS = 6 };
+    enum { WORDS = 25, BITS = 6 };
     uint64_t p[WORDS];
     memset(p, 0xff, sizeof p);
     rvmod_modulus *modulus = NULL;

@@ -31,6 +31,7 @@ TARGET static radix radix_of(unsigned width)
 
 TARGET static inline digit as_digit(integers word) { return as_reals(word); }
 TARGET static inline integers as_word(digit value) { return as_integers(value); }
+TARGET static inline digit loaded_once(digit value) { return value; }
 TARGET static inline exact_sum empty(const radix *base) { return (exact_sum){base->anchor, {0}}; }
 
 /* No operand is tied to a result, or GCC would add a copy. */

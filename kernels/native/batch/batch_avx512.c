@@ -25,10 +25,8 @@ TARGET static radix radix_of(unsigned width)
 TARGET static inline digit as_digit(integers word) { return word; }
 TARGET static inline integers as_word(digit value) { return value; }
 
-TARGET static inline exact_sum with_term(exact_sum sum, digit a, digit b)
-{
-    return with_product(sum, a, in_register(b));
-}
+#define with_term with_product
+#define loaded_once in_register
 
 TARGET static inline exact_sum empty(const radix *base)
 {

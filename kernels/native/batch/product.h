@@ -3,7 +3,7 @@
  *
  * The including file defines the types `digit` and `radix`, and:
  *   ROWS                                       the digits of a factor that stay in registers
- *   radix_of(width)
+ *   radix_of(width), loaded_once(digit)
  *   with_term(sum, a, b)                       as with_product, for sums that no loop carries
  *   empty(radix), doubled(sum, radix)
  *   cleared(sum, &carry, p0, inverse, radix)   the digit q for which sum + carry + q p0 leaves only
@@ -32,19 +32,20 @@ TARGET RVMOD_SPECIALISED exact_sum with_column(exact_sum sum, const digit *a, co
 TARGET RVMOD_SPECIALISED void add_columns(exact_sum *t, const digit *a, const digit *b,
                                           size_t first, size_t end, size_t rows)
 {
-    /* Unrolled, the loop loads each digit of b once, and moves none. */
-    digit recent[ROWS];
-    RVMOD_UNROLLED
-    for (size_t r = 1; r < rows; r++)
-        recent[r] = b[first - rows + r];
-    _Pragma("GCC unroll 4") for (size_t c = first; c < end; c++)
-    {
+    /* Neighbouring columns share most of their digits of b. */
+    size_t c = first;
+    for (; c + rows <= end; c += rows) {
+        digit shared[2 * ROWS - 1];
         RVMOD_UNROLLED
-        for (size_t r = 1; r < rows; r++)
-            recent[r - 1] = recent[r];
-        recent[rows - 1] = b[c];
-        t[c] = with_column(t[c], a, recent + rows - 1, 0, rows - 1);
+        for (size_t k = 0; k + 1 < 2 * rows; k++)
+            shared[k] = loaded_once(b[c + k + 1 - rows]);
+        RVMOD_UNROLLED
+        for (size_t k = 0; k < rows; k++)
+            t[c + k] = with_column(t[c + k], a, shared + k + rows - 1, 0, rows - 1);
     }
+    RVMOD_ROLLED
+    for (; c < end; c++)
+        t[c] = with_column(t[c], a, b + c, 0, rows - 1);
 }
 
 /* The columns of a[0 .. rows) b[0 .. count) from `first` on. Requires first >= rows - 1. */
@@ -101,7 +102,7 @@ TARGET RVMOD_SPECIALISED void reduce_rows(exact_sum *t, digit *carry, const lane
     finish_rows(t, q, in->p, rows, in->n, rows);
 }
 
-enum { GAP = 4 };
+enum { GAP = ROWS };
 
 /* The same for `passes` times ROWS columns. Finding a pass's digits is one long delay, so one comes
  * after every GAP columns of the pass before. Requires n >= ROWS + ROWS GAP. */
