@@ -35,7 +35,7 @@ def main() -> None:
     count = summary.statuses["ok"]
     print(f"{count:,} simulations, {count / wall:.0f} a second.")
     # A local cluster's scheduler runs in this process, so its time is included.
-    print(f"Coordinator and scheduler: {1000 * own / count:.1f} ms of processor time for each.")
+    print(f"Coordinator and scheduler: {1000 * own / count:.2f} ms of processor time for each.")
 
 
 if __name__ == "__main__":

@@ -92,7 +92,7 @@ def _summary(engine: Engine, job: Job, run: Run) -> list[str]:
         for name, (executed, unreduced) in run.uses.items()
         if executed
     ]
-    if caveat := engine.caveat(job):
+    if caveat := engine.caveat(job.machine, job.core):
         lines.append(f"warning: {caveat}")
     return lines
 

@@ -110,8 +110,8 @@ class Engine(ABC):
             None if isa == "riscv" else f"the {self.name} engine runs only RISC-V; x86 needs gem5"
         )
 
-    def caveat(self, job: Job) -> str:
-        """Why this job's cycles deserve less trust than usual, if they do."""
+    def caveat(self, machine: Document, core: str) -> str:
+        """Why cycles on this resolved machine deserve less trust than usual, if they do."""
         return ""
 
     def prepare(self, isas: set[str]) -> None:  # noqa: B027 (most engines need no check)

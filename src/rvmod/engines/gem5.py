@@ -100,8 +100,8 @@ class Gem5(Engine):
     def fixed_values(self) -> dict[str, int]:
         return {"predictor.version": min(self._major, NEWEST_PREDICTOR)}
 
-    def caveat(self, job: Job) -> str:
-        asked, own = job.machine["predictor"]["version"], self.fixed_values["predictor.version"]
+    def caveat(self, machine: Document, core: str) -> str:
+        asked, own = machine["predictor"]["version"], self.fixed_values["predictor.version"]
         return (
             "" if asked == own else f"gem5 {self.version} has predictor.version {own}, not {asked}"
         )

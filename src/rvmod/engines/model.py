@@ -75,8 +75,8 @@ class Model(Engine):
         self.version = f"rvmod {__version__} ({sources[:8]})"
         self.identity = self._identify(sources)
 
-    def caveat(self, job: Job) -> str:
-        return outside_validated_range(job.machine, job.core)
+    def caveat(self, machine: Document, core: str) -> str:
+        return outside_validated_range(machine, core)
 
     def run_in(self, job: Job, folder: Path, echo: processes.Echo | None = None) -> Run:
         return self._run(job, folder, {}, echo).run()

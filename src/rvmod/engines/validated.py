@@ -26,10 +26,23 @@ def _ranges(core: str) -> dict[str, tuple[int, int]]:
     }
 
 
+@functools.cache
+def _default(core: str) -> Document:
+    return validation_machines()["default"].resolved(core)
+
+
+def _unlike(values: Document, usual: Document) -> Document:
+    return {
+        key: _unlike(value, usual.get(key, {})) if isinstance(value, dict) else value
+        for key, value in values.items()
+        if value != usual.get(key)
+    }
+
+
 def outside_validated_range(machine: Document, core: str) -> str:
     """Names the values of a resolved machine that no validation machine goes as far as."""
     ranges, findings = _ranges(core), []
-    for key, value in flattened(machine):
+    for key, value in flattened(_unlike(machine, _default(core))):
         section, _, rest = key.partition(".")
         if (section in CORES and section != core) or key == "predictor.version":
             continue

@@ -92,7 +92,9 @@ class Machine(Values):
         """Plain numbers for one core, which is the form that engines take."""
         table = self._table(checked_changes or {})
         for unit in table["units"].values():
-            unit.update({key: each[core] for key, each in unit.items() if isinstance(each, dict)})
+            for key, each in unit.items():
+                if type(each) is dict:
+                    unit[key] = each[core]
             if unit["interval"] == NOT_PIPELINED:
                 unit["interval"] = unit["delay"]
         return table

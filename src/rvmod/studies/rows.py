@@ -15,7 +15,6 @@ from rvmod.results.outcome import Outcome
 from rvmod.studies.ledger import Ledger
 from rvmod.studies.plan import Changes, Point
 from rvmod.studies.platform import unit_of
-from rvmod.studies.running import Simulation
 from rvmod.studies.study import Configuration, Settings
 from rvmod.toolchain.cache import digest
 from rvmod.workloads.protocol import Executable, Subject
@@ -35,6 +34,10 @@ class Rows:
         }
         self._subject_columns = functools.cache(self._columns_of)
         self._area = functools.lru_cache(maxsize=1 << 16)(self._area_of)
+        # A unit's area is its circuit's, whatever delay it is given.
+        self._timings = {
+            axis for axis, key in self.plan.keys.items() if key.endswith((".delay", ".interval"))
+        }
         self._caveats: dict[tuple[str, Changes], str] = {}
         # What each subject's runs decoded, and None where a run could not say.
         self._units: dict[Subject, set[frozenset[str] | None]] = {}
@@ -84,9 +87,8 @@ class Rows:
     def _caveat(self, point: Point, outcome: Outcome) -> str:
         used = point.without(self.ledger.idle_in(outcome))
         if (used.core, used.changes) not in self._caveats:
-            executable = self.ledger.executables.built[used.build]
-            job = Simulation(used, executable, self.study.platform.machine).job
-            self._caveats[used.core, used.changes] = self.plan.engine.caveat(job)
+            machine = self.study.platform.machine.resolved(used.core, dict(used.changes))
+            self._caveats[used.core, used.changes] = self.plan.engine.caveat(machine, used.core)
         return self._caveats[used.core, used.changes]
 
     def _area_of(
@@ -132,7 +134,8 @@ class Rows:
             if outcome.units is not None and run.subject.isa == "riscv":
                 # A run tells only of described instructions, and stock vector lanes count too.
                 stock = STANDARD_UNITS & (run.subject.expected_units or frozenset())
-                row["added_area"] = self._area(*run[1:], outcome.units | stock)
+                sizes = tuple(each for each in run.settings if each[0] not in self._timings)
+                row["added_area"] = self._area(run.core, run.hardware, sizes, outcome.units | stock)
         return (row | dict(part) for part in run.subject.rows(outcome))
 
     def of_study(self) -> Iterator[Document]:
