@@ -32,10 +32,14 @@ def main() -> None:
             plan, executables, Path(folder), 1, lambda *_: None, cluster.scheduler_address
         )
         wall, own = time.monotonic() - wall, time.process_time() - own
+        idle = time.process_time()
+        time.sleep(wall)
+        idle = time.process_time() - idle
     count = summary.statuses["ok"]
     print(f"{count:,} simulations, {count / wall:.0f} a second.")
     # A local cluster's scheduler runs in this process, so its time is included.
     print(f"Coordinator and scheduler: {1000 * own / count:.2f} ms of processor time for each.")
+    print(f"An idle scheduler takes {1000 * idle / count:.2f} ms of that, in the same time.")
 
 
 if __name__ == "__main__":
