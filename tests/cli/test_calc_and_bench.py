@@ -5,7 +5,7 @@ from support import rvmod
 
 from rvmod.errors import RunError
 from rvmod.native import s2n_bignum
-from rvmod.native.benchmark import can_run_s2n_bignum, time_signatures
+from rvmod.native.benchmark import can_run_s2n_bignum, least_disturbed, time_signatures
 from rvmod.native.choosing import fastest_form, fastest_system
 from rvmod.native.estimates import find_llvm_mca, inner_loops
 from rvmod.native.library import library
@@ -104,6 +104,16 @@ def test_adx_code_is_told_from_plain_additions(tmp_path):
 def test_slow_turns_do_not_move_a_time():
     ours, theirs = [1.0, 1.0, 50.0, 9.0] * 10, [2.0, 7.0, 2.0, 90.0] * 10
     assert (undisturbed(ours), ratio_range(theirs, ours)) == (1, (2, 2))
+
+
+def test_each_race_comes_whole_from_the_pass_where_gmp_was_quickest():
+    def race_of(bits, gmp_ns, *ours):
+        case = {"operation": "mul", "bits": bits, "threads": 1, "gmp_ns": gmp_ns}
+        return [case | {"ns": each} for each in ours]
+
+    first = race_of(256, 10, 8, 9) + race_of(401, 30, 1, 2)
+    second = race_of(256, 11, 3, 4) + race_of(401, 20, 6, 7)
+    assert least_disturbed([first, second]) == first[:2] + second[2:]
 
 
 def test_fastest_system_is_one_that_takes_the_modulus_and_the_back_end():

@@ -139,16 +139,19 @@ def _timed_rows(bits: Sequence[int], rsa: bool, s2n_folder: Path | None) -> list
         typer.echo("This CPU lacks ADX, so s2n-bignum is left out.", err=True)
         s2n = None
     compared, large = (native.published()[name] for name in ("comparison", "large_primes"))
-    rows = []
-    for size in dict.fromkeys(bits or ([] if rsa else sorted(compared["bits"] + large["bits"]))):
-        typer.echo(f"Timing products and squares of {size:,} bits", err=True)
-        additions = (compared if size in compared["bits"] else large)["additions"]
-        rows += benchmark.time_products(size, additions, lattice_progress(), s2n)
-    for count in benchmark.RSA_PRIMES if rsa or not bits else ():
-        typer.echo(f"Timing RSA with {count} primes", err=True)
-        rows += benchmark.time_signatures(count, lattice_progress(), s2n)
+    sizes = dict.fromkeys(bits or ([] if rsa else sorted(compared["bits"] + large["bits"])))
+    passes: list[list[dict[str, Any]]] = [[] for _ in range(benchmark.PASSES)]
+    for number, rows in enumerate(passes, 1):
+        timing = f"Pass {number} of {len(passes)}: timing"
+        for size in sizes:
+            typer.echo(f"{timing} products and squares of {size:,} bits", err=True)
+            additions = (compared if size in compared["bits"] else large)["additions"]
+            rows += benchmark.time_products(size, additions, lattice_progress(), s2n)
+        for count in benchmark.RSA_PRIMES if rsa or not bits else ():
+            typer.echo(f"{timing} RSA with {count} primes", err=True)
+            rows += benchmark.time_signatures(count, lattice_progress(), s2n)
     machine = benchmark.describe_machine(s2n)
-    return [row | {"machine": machine} for row in rows]
+    return [row | {"machine": machine} for row in benchmark.least_disturbed(passes)]
 
 
 def bench(

@@ -34,9 +34,9 @@ from rvmod.toolchain.compilers import HOST_C
 from rvmod.toolchain.cores import available_cores
 
 RSA_BITS, RSA_PRIMES, RSA_THREADS, PUBLIC_EXPONENT = 4096, (2, 4, 8), (1, 2, 4, 8), 65537
-RSA_BATCH = 8
+RSA_BATCH, PASSES = 8, 5
 
-_SHARED_FROM_BITS, _SIGNING_ROUNDS = 2048, 50
+_SHARED_FROM_BITS, _SIGNING_ROUNDS = 2048, 20
 _PEERS = ("gmp", "openssl", "openssl_x2", "s2n")
 # The sizes at which each form is worth the wait for its lattice.
 _PMNS_FORMS = dict.fromkeys(pmns_search.FORMS, range(128, 4097)) | {"two-words": range(256, 8193)}
@@ -103,6 +103,22 @@ def _row(
         row[f"{name}_ns"] = their_ns.get(name)
         row[f"{name}_ratio"] = their_ns[name] / ns if name in their_ns else None
     return row | {"load": round(os.getloadavg()[0], 1)}
+
+
+def least_disturbed(passes: Sequence[Sequence[Document]]) -> list[Document]:
+    """For each race, the rows of the pass in which GMP was quickest. Our times play no part.
+
+    A core's other hardware thread can stay busy for longer than a race lasts.
+    """
+
+    def case(row: Document) -> tuple[object, ...]:
+        return row["operation"], row["bits"], row["threads"]
+
+    kept: list[Document] = []
+    for wanted in dict.fromkeys(map(case, passes[0])):
+        races = ([row for row in rows if case(row) == wanted] for rows in passes)
+        kept += min(races, key=lambda rows: sum(row["gmp_ns"] for row in rows))
+    return kept
 
 
 def _moduli(

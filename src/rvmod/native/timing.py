@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from rvmod.errors import RunError
 
-ROUNDS, _SECONDS_A_TURN, _PARTS = 150, 0.00025, 5
+ROUNDS, _SECONDS_A_TURN, _PARTS = 50, 0.00025, 5
 
 Name = TypeVar("Name")
 
