@@ -160,5 +160,5 @@ def read_recorded(
     """Shipped gem5 results, as one set."""
     merged = merge({each: read_results(paths.RECORDED / each) for each in studies}, _VOUCHED_FOR)
     # Each study's baselines are for its own rows, and mean little in a mixture.
-    mixed = {"comparisons": []} if len(studies) > 1 else {}
+    mixed: Document = {"comparisons": []} if len(studies) > 1 else {}
     return replace(merged, provenance=merged.provenance | mixed | {"recorded": True})
