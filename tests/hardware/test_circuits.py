@@ -137,8 +137,10 @@ def test_barrett_remembers_four_moduli_and_holds_70_cycles_for_another(distinct,
     design = CIRCUITS["barrett"].design()
     rows = [(7, 9, 0, m) for m in moduli * 40]
     seen = simulate(design, cases_of("barrett", columns(rows)), stalled=False)
-    assert seen.interval == 71
-    assert (seen.least_delay > 11) == always_late
+    if always_late:
+        assert (seen.least_delay > 11, seen.interval) == (True, 71)
+    else:  # the first result waits for all four reciprocals, and no later one for any
+        assert (seen.least_delay, seen.most_delay, seen.interval) == (11, 11 + 4 * 70, 1)
 
 
 @pytest.mark.parametrize(

@@ -27,10 +27,11 @@ def print_every_table(report: Report, console: Console) -> None:
 
 def print_summary(report: Report, page: Path, console: Console) -> None:
     own, recorded = report.headline(recorded=False), report.headline(recorded=True)
-    notes = [*report.findings, *report.cautions, f"The report is {page}"]
+    notes = [*report.findings, *report.cautions]
     headlines = [each for each in (own, recorded) if each]
     sentences = [report.source, *notes, *(each.sentence for each in headlines)]
-    spare = _LINES - 3 - sum(len(Text(each).wrap(console, console.width)) for each in sentences)
+    # The gaps, and the page's path as one line: a long path must not cost the table a row.
+    spare = _LINES - 4 - sum(len(Text(each).wrap(console, console.width)) for each in sentences)
 
     def show(headline: Headline | None, with_table: bool) -> None:
         if headline:
@@ -44,9 +45,9 @@ def print_summary(report: Report, page: Path, console: Console) -> None:
     # There is room for one table.
     show(own, with_table=not (recorded and recorded.table))
     console.print()
-    for note in notes[:-1]:
+    for note in notes:
         console.print(Text(one_line(note)))
-    console.print(Text(notes[-1]), soft_wrap=True)
+    console.print(Text(f"The report is {page}"), soft_wrap=True)
     if recorded:
         console.print()
         show(recorded, with_table=True)
