@@ -18,8 +18,7 @@ help: ## List the targets
 
 sim-sweep: .venv/installed ## Run a study and report [STUDY=paper] [OUT=dir] [GEM5=binary] [JOBS=n]
 	@$(if $(GEM5),scripts/install-packages x86)
-	@$(RVMOD) sweep "$(STUDY)" --out "$(OUT)" $(ENGINE) $(if $(JOBS),--jobs "$(JOBS)")
-	@$(RVMOD) report "$(OUT)"
+	@$(RVMOD) sweep "$(STUDY)" --out "$(OUT)" --report $(ENGINE) $(if $(JOBS),--jobs "$(JOBS)")
 
 test: .venv/installed-dev ## Run the tests, with gem5 if $GEM5 names it or it is on PATH
 	@scripts/install-packages x86 test native spike binutils binutils-source synth

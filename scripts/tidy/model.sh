@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The cycle model, as the one translation unit that it is built as, for scripts/lint.
+# The cycle model, as one translation unit, which is checked soonest, for scripts/lint.
 tracked 'model/*.cpp' | sed 's|.*|#include "'"$PWD"'/&"|' >"$generated/model.cpp"
 cxx="-std=c++17 -Imodel -Iisa/include"
 echo "$generated/model.cpp --config-file=.clang-tidy --checks=-bugprone-suspicious-include" \

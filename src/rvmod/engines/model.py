@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,20 +21,34 @@ from rvmod.toolchain.cache import cached, digest, file_digest, sources_digest
 from rvmod.toolchain.compilers import HOST_CXX
 
 MAIN = paths.MODEL / "main.cpp"
-FAST = ("-O2", "-fno-tree-vectorize", "-fwhole-program", "-DNDEBUG")
+FAST = ("-O2", "-fno-tree-vectorize", "-DNDEBUG")
 
+# The pipelines, and what they call in every cycle.
+_HOT = ("cores/**/*.cpp", "memory/*.cpp", "isa/hart.cpp", "isa/code.cpp", "os/address_space.cpp")
 _SLOWEST_CYCLES_PER_SECOND = 100_000
 
 
 def build_model(flags: Sequence[str] = FAST, main: Path = MAIN) -> Path:
-    """As one translation unit, which compiles soonest and lets every stage be inlined."""
-    sources = [*sorted(set(paths.MODEL.rglob("*.cpp")) - {MAIN}), main]
+    """As two translation units, side by side. In the first, every stage can be inlined. The
+    second has the instructions and the system, which run no faster at -O2 than at -O1."""
+    hot = {file for pattern in _HOT for file in paths.MODEL.glob(pattern)}
+    rest = set(paths.MODEL.rglob("*.cpp")) - hot - {MAIN}
+    units = {
+        "cores.o": (flags, [*sorted(hot), main]),
+        "rest.o": (["-O1" if flag == "-O2" else flag for flag in flags], sorted(rest)),
+    }
 
     def build(folder: Path) -> None:
-        includes = (f"-I{paths.MODEL}", f"-I{INCLUDE}", *(f"-include{each}" for each in sources))
-        HOST_CXX.run(
-            "-std=c++17", *flags, *includes, "-xc++", os.devnull, "-ldl", "-o", "model", cwd=folder
-        )
+        def compile_unit(name: str) -> None:
+            options, sources = units[name]
+            includes = (f"-I{paths.MODEL}", f"-I{INCLUDE}", *(f"-include{s}" for s in sources))
+            HOST_CXX.run(
+                "-std=c++17", *options, *includes, "-c", "-xc++", os.devnull, "-o", name, cwd=folder
+            )
+
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(compile_unit, units))
+        HOST_CXX.run(*flags, *units, "-ldl", "-o", "model", cwd=folder)
 
     own = [sources_digest(paths.MODEL), sources_digest(INCLUDE), file_digest(main)]
     return cached("model", [*own, tuple(flags), HOST_CXX.version], build) / "model"
