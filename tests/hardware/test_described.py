@@ -31,6 +31,7 @@ MEANINGS = {
         'format = "R4"\nfunct2 = 0\nlanes = 8',
         "rd = (signed(rs1) * rs2 - rd) % rs3 + (signed(rs1) // rs2) - (signed(rs3) >> 2)",
     ),
+    "elements": ('format = "R4"\nfunct2 = 0\nelements = [8, 16]', "vd = vs1 * vs2 + rs3 - vd"),
     "immediate": ('format = "I"', "rd = rs1 + imm ^ (rs1 >> (imm & 63))"),
 }
 
@@ -67,6 +68,14 @@ def test_a_circuit_computes_its_meaning(tmp_path, name):
         registers = {position: case[port] for position, port in behaviour.reads.items()}
         results = behaviour.meaning.evaluate(registers, case.get("immediate", 0))
         assert results == {position: case[port] for position, port in behaviour.writes.items()}
+
+
+@pytest.mark.parametrize(("elements", "copies"), [([8], 8), ([16, 32], 2), ([32, 64], 1)])
+def test_a_vector_circuit_fills_the_64_bits_that_its_area_stands_for(tmp_path, elements, copies):
+    keys = f'format = "R4"\nfunct2 = 0\nelements = {elements}'
+    design, behaviour = described_circuit(tmp_path, keys, "vd = vs1 * vs2")
+    assert behaviour.lanes == copies
+    assert f"i < {copies};" in design.file.read_text()
 
 
 @pytest.mark.slow

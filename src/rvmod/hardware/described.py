@@ -36,9 +36,14 @@ def _adders(step: Step, arguments: Sequence[Step]) -> int:
     return max(sizes, default=0) * (2 if step.op in (Op.ADD, Op.SUB, Op.LESS) else 1)
 
 
+def _lanes(instruction: Instruction) -> int:
+    """Packed lanes or vector elements fill the word: `added_area` counts a circuit to 64 bits."""
+    return WORD_BITS // instruction.meaning.width
+
+
 def check_size(instruction: Instruction) -> None:
     steps = instruction.meaning.steps
-    size = instruction.lanes * sum(_adders(s, [steps[at] for at in s.arguments]) for s in steps)
+    size = _lanes(instruction) * sum(_adders(s, [steps[at] for at in s.arguments]) for s in steps)
     if size > MOST_ADDERS:
         divides = any(step.op in _DIVISIONS for step in steps)
         advice = (
@@ -132,7 +137,7 @@ def _saved(top: str, text: str) -> Path:
 
 
 def circuit_of(instruction: Instruction, state: Sequence[str]) -> tuple[Design, Behaviour]:
-    """For a vector instruction, the circuit of one 64-bit element."""
+    """For a vector instruction, the circuit of 64 bits of its widest elements."""
     check_size(instruction)
     meaning = instruction.meaning
     names = [*FIELDS, *(f"state_{name}" for name in state)]
@@ -152,10 +157,10 @@ def circuit_of(instruction: Instruction, state: Sequence[str]) -> tuple[Design, 
         top=top,
         inputs=inputs,
         outputs=outputs,
-        lanes=instruction.lanes,
+        lanes=_lanes(instruction),
         width=meaning.width,
         steps=_steps(meaning, reads),
         results={writes[at]: f"{meaning.width}'(step{step})" for at, step in meaning.results},
     )
-    behaviour = Behaviour(instruction.name, meaning, reads, writes, lanes=instruction.lanes)
+    behaviour = Behaviour(instruction.name, meaning, reads, writes, lanes=_lanes(instruction))
     return Design(_saved(top, text), {}, inputs, outputs), behaviour
