@@ -102,6 +102,12 @@ def test_rns_designs_on_extreme_operands(n, channels, check):
     check(form, [(form.bound - 1, random.Random(n).randrange(form.bound)), (0, form.p)])
 
 
+@pytest.mark.parametrize("n", [253, pytest.param(255, marks=SLOW)])
+def test_pairs_reach_their_surplus_with_the_most_channels(n, check):
+    form = Residues(rns.make_system(odd(rns.largest_modulus_bits(n)), n), Folding())
+    check(form, [(form.bound - 1, form.bound - 2)], ["o3"], (PRODUCT,))
+
+
 @pytest.mark.parametrize("channels", CHANNELS, ids=repr)
 def test_rns_sums_hold_the_largest_digits(channels, check):
     """Each group's integer is one less than the product of its moduli."""

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
-from rvmod.tuning.blocks import CHECK, LOAD, STORE, Block, Cursor, Memory, Step, Value
+from rvmod.tuning.blocks import CHECK, LOAD, REACH, STORE, Block, Cursor, Memory, Step, Value
 from rvmod.tuning.functions import ARGUMENTS, CELL_WORDS, PREFIX, REGISTERS, SAVED, Function, Run
 from rvmod.tuning.scheduling import allocate, schedule
 from rvmod.tuning.spilling import DoesNotFit, fitted
 from rvmod.tuning.timing import Timing
 
-_REACH = 2048  # of an offset
 _CONSTANTS = f"{PREFIX}constants"
 
 
@@ -32,7 +31,7 @@ def _line(step: Step, places: Mapping[Value, str], timing: Timing) -> str:
     result = [places[step.result]] if step.result else []
     sources = [places[value] for value in step.sources]
     if step.name in (LOAD, STORE):
-        if not -_REACH <= (step.number or 0) < _REACH:
+        if not -REACH <= (step.number or 0) < REACH:
             raise DoesNotFit
         return f"{step.name} {(result or sources)[0]}, {step.number}({sources[-1]})"
     if step.name == CHECK:
@@ -62,7 +61,7 @@ def _moved(register: str, origin: str, distance: int) -> list[str]:
     """register = origin + distance, with no other register."""
     lines = []
     while distance or origin != register:
-        part = max(-_REACH, min(distance, _REACH - 16))
+        part = max(-REACH, min(distance, REACH - 16))
         lines.append(f"addi {register}, {origin}, {part}")
         origin, distance = register, distance - part
     return lines
@@ -74,7 +73,7 @@ class _Frame:
     def __init__(self, saved: Sequence[str], slots: int, scratch_words: int) -> None:
         kept = (*saved, *ARGUMENTS)
         self.homes = {each: 8 * (CELL_WORDS + slots + at) for at, each in enumerate(kept)}
-        if max(self.homes.values()) >= _REACH:
+        if max(self.homes.values()) >= REACH:
             raise DoesNotFit
         self.scratch_shift = slots + len(kept)
         self.size = (self.scratch_shift + scratch_words + 1) // 2 * 16

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from rvmod.toolchain.cache import digest
 
 LOAD, STORE, CHECK = "ld", "sd", "check"
+REACH = 2048  # of an offset, in bytes
 
 
 @dataclass(eq=False, slots=True)

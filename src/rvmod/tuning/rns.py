@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from rvmod.params.rns import RnsSystem
 from rvmod.tuning import radix
-from rvmod.tuning.blocks import ZERO, Block, Cursor, Memory, Value
+from rvmod.tuning.blocks import REACH, ZERO, Block, Cursor, Memory, Value
 from rvmod.tuning.channels import Channels, Instructions
 from rvmod.tuning.extension import FRACTION_CELL, RESULT, TABLE, Extension, evenly
 from rvmod.tuning.functions import CELLS, REGISTERS, Function
@@ -140,8 +140,10 @@ class _SumTargets(_Targets):
         super().__init__(extension, design, design.group * extension.channels.total_words)
         self.pairs = design.pairs
         extension.merge(positional=True)
+        # With the most channels, the surplus lies beyond an offset's reach of the first digit.
+        self.least_anchor = max(0, extension.system.channels + design.group - REACH // 8)
         if self.pairs:
-            extension.function.run({extension.words: 0}, self.write_surplus)
+            extension.function.run({extension.words: self.least_anchor}, self.write_surplus)
 
     def write_surplus(self, block: Block) -> None:
         """The complement of the sum of every x y. Its low words follow the digits."""
@@ -214,7 +216,8 @@ class _SumTargets(_Targets):
                         channels.add_product(block, totals[k * count + row], a, b, m[row])
             self.leave(block, m + sums)
 
-        function.run({TABLE: base, words: groups[batch.start].start}, write, self.likeness(batch))
+        anchor = max(groups[batch.start].start, self.least_anchor)
+        function.run({TABLE: base, words: anchor}, write, self.likeness(batch))
 
     def close(self, block: Block) -> None:
         channels, count = self.extension.channels, len(self.rows)

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rvmod.tuning.blocks import LOAD, STORE
+from rvmod.tuning.blocks import LOAD, REACH, STORE
 from rvmod.tuning.timing import ALU
 
 # The cursors through which a block reads its own constants.
@@ -17,7 +17,6 @@ MODULAR_UNITS = {
 }
 
 _MULTIPLYING = ("vmul", "vmulh", "vmulhu", "vmulhsu")
-_REACH = 2048
 
 
 @dataclass(eq=False)
@@ -115,7 +114,7 @@ class Block:
 
     def _anchor(self, cursor: str, offset: int) -> tuple[Register, int]:
         """A pointer from which the offset is in reach, and what is left of the offset."""
-        step = (offset + _REACH) // (2 * _REACH)
+        step = (offset + REACH) // (2 * REACH)
         if (cursor, step) not in self._anchors:
             anchor = Register(False, cursor=cursor)
             if step:
@@ -128,7 +127,7 @@ class Block:
                     if key[0] != cursor or not key[1]
                 }
             self._anchors[cursor, step] = anchor
-        return self._anchors[cursor, step], offset - 2 * _REACH * step
+        return self._anchors[cursor, step], offset - 2 * REACH * step
 
     def _move(self, unit: str, register: Register, cursor: str, offset: int) -> Register:
         pointer, rest = self._anchor(cursor, offset)
@@ -174,6 +173,6 @@ class Block:
     def number(self, value: int) -> Register:
         """A constant that is made once, and then stays in its register."""
         if value not in self._scalars:
-            is_small = -_REACH <= value < _REACH
+            is_small = -REACH <= value < REACH
             self._scalars[value] = self.scalar("li", value) if is_small else self.word(value)
         return self._scalars[value]

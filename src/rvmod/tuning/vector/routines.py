@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from rvmod.documents import Document
 from rvmod.isa.description import InstructionSet
 from rvmod.isa.vector_units import with_beats
+from rvmod.tuning.blocks import REACH
 from rvmod.tuning.spilling import DoesNotFit
 from rvmod.tuning.timing import Timing, Unit, timing_of
 from rvmod.tuning.vector.blocks import Block, Register
@@ -94,7 +95,7 @@ class _Loop:
 
 
 def _moved(register: str, origin: str, distance: int) -> list[str]:
-    if -2048 <= distance < 2048:
+    if -REACH <= distance < REACH:
         return [f"addi {register}, {origin}, {distance}"] if distance or register != origin else []
     return [f"li t0, {distance}", f"add {register}, {origin}, t0"]
 
