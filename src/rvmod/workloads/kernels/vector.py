@@ -53,13 +53,13 @@ def rns_chain(variant: Variant, target: Target) -> Measured:
     p, is_modular = seeded_inputs(variant.modulus_bits)[0], variant.arithmetic is not None
     arithmetic = ModularChannels if is_modular else StockChannels
     designs = functools.partial(rns_products, p, arithmetic)
-    return _chain(variant, tune(("rns", p), designs, is_modular, target.core, target.machine))
+    return _chain(variant, tune(("rns", hex(p)), designs, is_modular, target.core, target.machine))
 
 
 def multiword_chain(variant: Variant, target: Target) -> Measured:
     p = seeded_inputs(variant.modulus_bits)[0]
     designs = functools.partial(multiword_products, p)
-    return _chain(variant, tune(("multiword", p), designs, False, target.core, target.machine))
+    return _chain(variant, tune(("multiword", hex(p)), designs, False, target.core, target.machine))
 
 
 def _packed(values: Sequence[int], bits: int) -> int:
