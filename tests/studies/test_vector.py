@@ -74,6 +74,21 @@ def test_record_is_current_and_the_model_matches_it(recorded, tmp_path, whole):
     assert errors.max() <= 0.05
 
 
+@pytest.mark.parametrize(
+    ("kernel", "outcome"),
+    [
+        ("rns-mul-vector", "no vector kernel fits"),
+        pytest.param("multiword-mul-vector", "1 ok", marks=pytest.mark.slow),
+    ],
+)
+def test_the_largest_modulus_runs_or_is_refused_clearly(tmp_path, kernel, outcome):
+    study = written(
+        tmp_path / "s.toml", f'[[grid]]\ncore = "o3"\nkernel = "{kernel}"\nchannels = 256'
+    )
+    done = rvmod("sweep", study, "--out", tmp_path / "out")
+    assert outcome in done.stdout + done.stderr
+
+
 @pytest.mark.parametrize("core", ["minor", "o3"])
 def test_headline_is_over_the_scalar_kernel_and_the_faster_stock_one(recorded, core):
     modular = cycles(recorded, core=core, kernel="rns-mul-vector", word="vector-instruction")
